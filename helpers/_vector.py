@@ -1,7 +1,6 @@
 """Figures as PDF files, which the site offers for download and the PDF book prints."""
 
 import io
-import os
 
 import matplotlib as mpl
 from matplotlib.artist import Artist
@@ -12,11 +11,6 @@ from matplotlib.lines import Line2D
 # More shapes than this in one layer make a file that is large and slow to open.
 _MAX_SHAPES = 2000
 _RASTER_DPI = 200
-
-
-def is_book_build() -> bool:
-    """Tell whether the site's build is running this notebook, with no reader at it."""
-    return os.environ.get("BOOK_STATIC") == "1"
 
 
 def as_pdf(figure: Figure) -> bytes:

@@ -18,7 +18,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from helpers._vector import as_pdf, is_book_build
+from helpers._audience import is_book_build
+from helpers._vector import as_pdf
 
 # Close to the Okabe-Ito palette. Red is darker, so that lightness alone parts it
 # from orange and green.

@@ -23,7 +23,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from helpers._vector import as_pdf, is_book_build
+from helpers._audience import is_book_build
+from helpers._vector import as_pdf
 from helpers.prose import count, number
 
 MAX_FRAMES = 72

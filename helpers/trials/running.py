@@ -1,6 +1,5 @@
 """Run blocks of trials through joblib, with a progress bar and replayable errors."""
 
-import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
+from helpers._audience import is_book_build
 from helpers._checks import as_floats, positive_integer
 
 Result = TypeVar("Result")
@@ -129,7 +129,7 @@ def _progress(total: int) -> Iterator[Callable[[int], Any]]:
     # A program may import ipykernel without being a notebook, so ask for the kernel.
     ipython = sys.modules.get("IPython")
     in_notebook = ipython is not None and hasattr(ipython.get_ipython(), "kernel")
-    if os.environ.get("BOOK_STATIC") == "1" or not (in_notebook or sys.stderr.isatty()):
+    if is_book_build() or not (in_notebook or sys.stderr.isatty()):
         yield lambda done: None
         return
     with warnings.catch_warnings():

@@ -9,7 +9,15 @@ from tests.support.project import ROOT
 
 DEFINE, COMPUTE, EXPERIMENT, SHOW = range(4)
 LAYERS = {
-    DEFINE: ["__init__", "_checks", "kernels", "losses", "norms", "problems"],
+    DEFINE: [
+        "__init__",
+        "_audience",
+        "_checks",
+        "kernels",
+        "losses",
+        "norms",
+        "problems",
+    ],
     COMPUTE: ["bounds", "clustering", "risks", "solvers", "spectral"],
     EXPERIMENT: ["estimators", "rare_events", "trials"],
     SHOW: ["_vector", "plotting", "prose", "site", "widgets"],
