@@ -63,9 +63,10 @@ class Gaussian(Kernel):
     """
 
     def at_distance(self, distance: Array) -> Array:
-        exponent = np.square(distance / self.sigma)
+        exponent = np.asarray(distance / self.sigma)
+        exponent *= exponent
         exponent *= -0.5
-        return np.exp(exponent)
+        return np.exp(exponent, out=exponent)[()]
 
     def _from_squares(self, squares: Array) -> Array:
         if not 1e-100 < self.sigma < 1e100:  # σ² could leave the range of floats

@@ -1,7 +1,7 @@
 """What every problem shares: labels drawn from η, and populations as samples."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -83,8 +83,18 @@ class Problem(ABC):
             raise ValueError(
                 f"rng must be a NumPy generator or a seed of 0 or more, got {rng!r}"
             ) from None
-        x = self._draw_inputs(n, rng)
-        return x, np.where(rng.uniform(-1, 1, n) < self.eta(x), 1.0, -1.0)
+        x, y = self.samples(n, [rng])
+        return x[0], y[0]
+
+    def samples(
+        self, n: int, rngs: Sequence[np.random.Generator]
+    ) -> tuple[Array, Array]:
+        """The `sample` of each generator, stacked: (trials, n, dim) and (trials, n)."""
+        n = point_count(n)
+        x = self._spread(np.array([rng.random((n, self.dim)) for rng in rngs]))
+        luck = np.array([rng.uniform(-1, 1, n) for rng in rngs])
+        eta = self.eta(x.reshape(-1, self.dim)).reshape(luck.shape)
+        return x, np.where(luck < eta, 1.0, -1.0)
 
     def label_both_ways(
         self, x: ArrayLike, weights: ArrayLike | None = None
@@ -123,4 +133,5 @@ class Problem(ABC):
             )
 
     @abstractmethod
-    def _draw_inputs(self, n: int, rng: np.random.Generator) -> Array: ...
+    def _spread(self, uniform: Array) -> Array:
+        """Turn points drawn uniformly from the unit cube into inputs."""

@@ -145,11 +145,11 @@ class LineProblem(Problem):
         integrals = integrate_cells(function, *self._first_cells(), tol=1e-13)[2]
         return float(integrals.sum()) / self.length
 
-    def _draw_inputs(self, n: int, rng: np.random.Generator) -> Array:
-        along = rng.random(n) * self.length
+    def _spread(self, uniform: Array) -> Array:
+        along = uniform * self.length
         before = np.cumsum(self._lengths) - self._lengths
         which = np.searchsorted(before, along, side="right") - 1
-        return (self._starts[which] + (along - before[which]))[:, None]
+        return self._starts[which] + (along - before[which])
 
     def _share(self, n: int) -> np.ndarray:
         shares = point_count(n) * self._lengths / self.length

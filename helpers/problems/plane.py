@@ -67,5 +67,5 @@ class PlaneProblem(Problem):
         below = self.label_both_ways(nodes - NUDGE, masses).weights
         return WeightedSample(x, y, (above + below) / 2)
 
-    def _draw_inputs(self, n: int, rng: np.random.Generator) -> Array:
-        return rng.random((n, 2))
+    def _spread(self, uniform: Array) -> Array:
+        return uniform

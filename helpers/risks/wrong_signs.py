@@ -81,7 +81,8 @@ def _sign_changes(
         widths, positive, size = np.diff(nodes), values >= 0, np.abs(values)
         crossing = positive[:, 1:] != positive[:, :-1]
         clearance = np.minimum(size[:, 1:], size[:, :-1])
-        doubtful = clearance < family.chord_error(owners, widths)
+        errors = family.chord_error(owners, widths)
+        doubtful = clearance < errors
         doubts = np.bincount(owners, doubtful.sum(axis=1))
         doubtful[doubts[owners] > MAX_DOUBTFUL_CELLS] = False
 
@@ -99,9 +100,25 @@ def _sign_changes(
         rows, cells = np.nonzero((crossing | doubtful) & (widths > finest))
         if not len(rows):
             return
-        parts = min(max(NODES_PER_ROUND // len(rows), 2), 64)
         owners, left, right = owners[rows], nodes[rows, cells], nodes[rows, cells + 1]
-        inner = left[:, None] + (right - left)[:, None] * (np.arange(1, parts) / parts)
+        before, after = values[rows, cells], values[rows, cells + 1]
+        shares = _cuts(before, after, errors[rows, cells], finest / (right - left))
+        inner = left[:, None] + (right - left)[:, None] * shares
         nodes = np.column_stack([left, inner, right])
-        inside = family.on_own_nodes(owners, inner)
-        values = np.column_stack([values[rows, cells], inside, values[rows, cells + 1]])
+        values = np.column_stack([before, family.on_own_nodes(owners, inner), after])
+
+
+def _cuts(before: Array, after: Array, errors: Array, finest: Array) -> Array:
+    """Where to cut each cell, as shares of its width, given the values at its ends.
+
+    A function is within ``errors`` of its chord, so it can vanish only near the chord's
+    root, and we cut there. A bad guess costs time alone: every part is looked at again.
+    """
+    parts = min(max(NODES_PER_ROUND // len(before), 4), 64)
+    low, high = np.zeros(len(before)), np.ones(len(before))
+    steep = np.flatnonzero((errors > 0) & (np.sign(before) != np.sign(after)))
+    rise = after[steep] - before[steep]
+    root = -before[steep] / rise
+    reach = np.maximum(4 * errors[steep] / np.abs(rise), finest[steep])
+    low[steep], high[steep] = np.maximum(root - reach, 0), np.minimum(root + reach, 1)
+    return low[:, None] + (high - low)[:, None] * (np.arange(1, parts) / parts)

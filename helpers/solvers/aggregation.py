@@ -6,25 +6,49 @@ side of margin 1, where the hinge is linear. So only groups that straddle 1 are 
 """
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from helpers._checks import Array
 from helpers.solvers.dense import DenseFeatures
-from helpers.solvers.interior_point import hinge_gap, solve_hinge
+from helpers.solvers.interior_point import (
+    Iterate,
+    hinge_gap,
+    rough_iterate,
+    solve_hinge,
+)
+from helpers.solvers.low_rank import LowRankBasis
 from helpers.solvers.tasks import Solution, Task
 
 CELLS = 200
 MAX_ROUNDS = 60
 ROUND_ACCURACY = 1e-3  # of the last gap: an early round only decides where to split
+CELLS_PER_FEATURE = 1.5  # for a head start
+POINTS_PER_CELL = 5  # the fewest at which a head start saves time
 
 
-def solve_hinge_in_groups(task: Task, phi: Array, x: Array, tol: float) -> Solution:
-    """Solve one trial with inputs ``x``, features ``phi`` and positive weights."""
-    groups = _renumber(2 * _cells(x) + (task.labels[0] > 0))
+def head_start(task: Task, basis: LowRankBasis) -> Iterate | None:
+    """Take the first, rough steps on groups, if that is much cheaper than on points."""
+    n_cells, (_, n, dim) = int(CELLS_PER_FEATURE * task.features.rank), basis.x.shape
+    if dim > 2 or n < POINTS_PER_CELL * n_cells:
+        return None
+    groups = 2 * _cells(basis.x, n_cells) + (task.labels > 0)
+    theta, intercept, unknowns = rough_iterate(_merge(task, basis, groups))
+    # A point takes its group's unknowns, and then more surplus or more slack, whichever
+    # restores margin + slack − surplus = 1.
+    unknowns = unknowns.reshape(4, -1).take(_across_trials(groups), axis=1)
+    _, _, surplus, slack = unknowns
+    excess = task.margins(theta, intercept) + slack - surplus - 1
+    surplus += np.maximum(excess, 0)
+    slack -= np.minimum(excess, 0)
+    return Iterate(theta, intercept, unknowns)
+
+
+def solve_hinge_in_groups(task: Task, basis: LowRankBasis, tol: float) -> Solution:
+    """Solve one trial, whose weights are positive."""
+    groups = _renumber(2 * _cells(basis.x, CELLS)[0] + (task.labels[0] > 0))
     best_gap, iterations, round_tol = np.inf, 0, ROUND_ACCURACY
     for _ in range(MAX_ROUNDS):
         round_tol = max(round_tol, tol / 2)
-        small = solve_hinge(_merge(task, phi, groups), round_tol)
+        small = solve_hinge(_merge(task, basis, groups[None]), round_tol)
         iterations += int(small.iterations[0])
         margins = task.margins(small.theta, small.intercept)
         duals = small.duals[:, groups]
@@ -39,13 +63,15 @@ def solve_hinge_in_groups(task: Task, phi: Array, x: Array, tol: float) -> Solut
     return best._replace(iterations=np.array([iterations]))
 
 
-def _cells(x: Array) -> np.ndarray:
-    """The number of each point's cell, in a grid over the data."""
-    per_axis = int(CELLS ** (1 / x.shape[1]))
-    cells = np.zeros(len(x), dtype=np.intp)
-    for column in x.T:
-        along = (column - column.min()) / (np.ptp(column) or 1) * per_axis
-        cells = cells * per_axis + np.minimum(along.astype(np.intp), per_axis - 1)
+def _cells(x: Array, n_cells: int) -> np.ndarray:
+    """The number of each point's cell, in a grid over its own trial's inputs."""
+    per_axis = int(n_cells ** (1 / x.shape[2]))
+    cells = np.zeros(x.shape[:2], dtype=np.intp)
+    for coordinate in np.moveaxis(x, 2, 0):
+        along = coordinate - coordinate.min(axis=1, keepdims=True)
+        along /= np.maximum(along.max(axis=1, keepdims=True), 1e-300)
+        cells *= per_axis
+        cells += np.minimum((along * per_axis).astype(np.intp), per_axis - 1)
     return cells
 
 
@@ -54,12 +80,21 @@ def _renumber(groups: np.ndarray) -> np.ndarray:
     return (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
 
 
-def _merge(task: Task, phi: Array, groups: np.ndarray) -> Task:
-    weights = task.weights[0]
-    totals = np.bincount(groups, weights).astype(float)
-    labels = np.where(np.bincount(groups, task.labels[0]) > 0, 1.0, -1.0)
-    averaging = csc_array(
-        (weights / totals[groups], groups, np.arange(len(groups) + 1))
-    )
-    features = DenseFeatures((averaging @ phi)[None])
-    return Task(features, labels[None], totals[None], task.lam, task.intercept)
+def _across_trials(groups: np.ndarray) -> np.ndarray:
+    """Number the groups (trials, n) of one trial after those of the trial before."""
+    return groups + (groups.max() + 1) * np.arange(len(groups))[:, None]
+
+
+def _merge(task: Task, basis: LowRankBasis, groups: np.ndarray) -> Task:
+    """Make each group one point. An empty group gets no weight and zero features."""
+    shape, numbers = (len(groups), groups.max() + 1), _across_trials(groups).ravel()
+
+    def totals(values: Array) -> Array:
+        return np.bincount(numbers, values.ravel(), shape[0] * shape[1]).reshape(shape)
+
+    weights = totals(task.weights)
+    by_feature = basis.features.columns.swapaxes(0, 1)
+    sums = np.stack([totals(task.weights * feature) for feature in by_feature], axis=1)
+    features = DenseFeatures(sums / np.where(weights > 0, weights, 1)[:, None])
+    labels = np.where(totals(task.labels) > 0, 1.0, -1.0)
+    return Task(features, labels, weights, task.lam, task.intercept)

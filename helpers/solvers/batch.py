@@ -27,7 +27,7 @@ from helpers.solvers.results import Fit, warn_unless_converged
 from helpers.solvers.routes import looks_full_rank
 from helpers.solvers.tasks import Task
 
-POINTS_PER_BATCH = 6000  # small enough for the features to stay in cache
+POINTS_PER_BATCH = 12_000  # small enough for the features to stay in cache
 MAX_SHARED_RANK = 80  # past this, each sample is better off with a basis of its own
 
 
@@ -92,8 +92,8 @@ def _shared_basis(kernel: Kernel, x: Array, residual: float) -> LowRankBasis | N
         return None
     if not same_inputs:
         return basis
-    matrix = basis.features.matrix
-    features = DenseFeatures(np.broadcast_to(matrix, (len(x), *matrix.shape[1:])))
+    columns = basis.features.columns
+    features = DenseFeatures(np.broadcast_to(columns, (len(x), *columns.shape[1:])))
     residuals = np.broadcast_to(basis.residuals, x.shape[:2])
     return replace(basis, x=x, features=features, residuals=residuals)
 

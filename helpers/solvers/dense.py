@@ -8,31 +8,35 @@ from scipy.linalg.lapack import dpotrf, dpotrs
 
 from helpers._checks import Array
 
-SMALL_PRODUCT = 10**6  # multiplications, below which using symmetry is slower
+SMALL_PRODUCT = 2 * 10**6  # multiplications, below which using symmetry is slower
+CACHED_ENTRIES = 2**15  # of features scaled at a time
 
 
 @dataclass(frozen=True)
 class DenseFeatures:
-    """``matrix`` has shape (trials, n, rank). See `Features` for the methods."""
+    """``columns`` is Φᵀ, with shape (trials, rank, n). See `Features` for the methods.
 
-    matrix: Array
+    NumPy's inner loops run along the last axis, so that should be the long one.
+    """
+
+    columns: Array
 
     @property
     def rank(self) -> int:
-        return self.matrix.shape[2]
+        return self.columns.shape[1]
 
     def scores(self, theta: Array) -> Array:
-        return (self.matrix @ theta[:, :, None])[:, :, 0]
+        return (theta[:, None, :] @ self.columns)[:, 0, :]
 
     def combine(self, values: Array) -> Array:
-        return (values[:, None, :] @ self.matrix)[:, 0, :]
+        return (self.columns @ values[:, :, None])[:, :, 0]
 
     def factor(self, curvature: Array, lam: float) -> Callable[[Array], Array]:
-        if self.matrix[0].size * self.rank < SMALL_PRODUCT:
-            hessians = np.einsum("tnr,tn->tnr", self.matrix, curvature).mT @ self.matrix
-        else:
-            scaled = np.einsum("tnr,tn->tnr", self.matrix, np.sqrt(curvature))
-            hessians = scaled.mT @ scaled
+        hessians = np.empty((len(curvature), self.rank, self.rank))
+        size = max(CACHED_ENTRIES // self.columns[0].size, 1)
+        for start in range(0, len(hessians), size):
+            some = slice(start, start + size)
+            _weighted_products(self.columns[some], curvature[some], hessians[some])
         hessians.reshape(len(hessians), -1)[:, :: self.rank + 1] += 2 * lam
         triangles = [_cholesky(hessian) for hessian in hessians]
 
@@ -43,7 +47,16 @@ class DenseFeatures:
         return solve
 
     def select(self, trials: np.ndarray) -> "DenseFeatures":
-        return DenseFeatures(self.matrix[trials])
+        return DenseFeatures(self.columns[trials])
+
+
+def _weighted_products(columns: Array, weights: Array, out: Array) -> None:
+    """Write Φᵀ·diag(weights)·Φ to ``out``."""
+    if columns[0].size * columns.shape[1] < SMALL_PRODUCT:
+        np.matmul(columns * weights[:, None], columns.mT, out=out)
+    else:
+        scaled = columns * np.sqrt(weights)[:, None]
+        np.matmul(scaled, scaled.mT, out=out)
 
 
 def _cholesky(hessian: Array) -> Array:

@@ -9,7 +9,7 @@ The method asks instead that both products equal a small level, takes a Newton s
 towards that, and lowers the level.
 """
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,42 +20,78 @@ MAX_ITERATIONS = 1000  # about 20 is usual; very uneven weights can take hundred
 PATIENCE = 5  # iterations without a better gap, once only rounding can explain that
 LEVEL_SHARE = 0.15  # of the present level: the most that a step may aim at
 STEP_SHARE = 0.995  # of the way to where an unknown would reach zero
+NEARLY = 10  # times tol: at a higher level, the gap is seldom worth computing
+ROUGH_LEVEL, MAX_ROUGH_STEPS = 3e-3, 10
 
 
-def solve_hinge(task: Task, tol: float) -> Solution:
+class Iterate(NamedTuple):
+    """θ, b, and the four positive unknowns of every point, as (4, trials, n)."""
+
+    theta: Array
+    intercept: Array
+    unknowns: Array
+
+    @classmethod
+    def first(cls, task: Task) -> "Iterate":
+        theta = np.zeros((len(task.labels), task.features.rank))
+        unknowns = np.multiply.outer([0.5, 0.5, 1.0, 2.0], np.ones(task.labels.shape))
+        return cls(theta, np.zeros(len(theta)), unknowns)
+
+    def level(self, task: Task) -> Array:
+        """The weighted mean of the products."""
+        unknowns = self.unknowns
+        return np.einsum("tn,ktn,ktn->t", task.weights, unknowns[:2], unknowns[2:]) / 2
+
+    def select(self, trials: np.ndarray) -> "Iterate":
+        unknowns = self.unknowns.compress(trials, axis=1)
+        return Iterate(self.theta[trials], self.intercept[trials], unknowns)
+
+
+def solve_hinge(task: Task, tol: float, start: Iterate | None = None) -> Solution:
     """Iterate until each trial's gap is at most ``tol``, or stops improving."""
-    n_trials, n = task.labels.shape
-    theta, intercept = np.zeros((n_trials, task.features.rank)), np.zeros(n_trials)
-    unknowns = np.multiply.outer([0.5, 0.5, 1.0, 2.0], np.ones((n_trials, n)))
+    now, n_trials = start or Iterate.first(task), len(task.labels)
     best = Solution(
-        theta.copy(),
-        intercept.copy(),
-        np.zeros((n_trials, n)),
+        now.theta.copy(),
+        now.intercept.copy(),
+        np.zeros(task.labels.shape),
         np.full(n_trials, np.inf),
         np.zeros(n_trials, dtype=int),
     )
     running = np.arange(n_trials)
     for iteration in range(MAX_ITERATIONS):
-        margins = task.margins(theta, intercept)
-        duals = feasible_duals(task, unknowns[0])
-        gap = hinge_gap(task, theta, margins, duals)
-        better = gap < best.gap[running]
-        for record, value in zip(best, (theta, intercept, duals, gap), strict=False):
-            record[running[better]] = value[better]
-        best.iterations[running[better]] = iteration
+        margins, level = task.margins(now.theta, now.intercept), now.level(task)
+        if iteration % 10 == 9 or not (level > NEARLY * tol).all():
+            duals = feasible_duals(task, now.unknowns[0])
+            gap = hinge_gap(task, now.theta, margins, duals)
+            better = gap < best.gap[running]
+            for record, value in zip(best, (*now[:2], duals, gap), strict=False):
+                record[running[better]] = value[better]
+            best.iterations[running[better]] = iteration
 
-        level = _level(task, unknowns)
-        stalled = (iteration - best.iterations[running] >= PATIENCE) & (level < tol)
-        go_on = (gap > tol) & ~stalled & (level > 1e-25)
-        if not go_on.any():
-            break
-        if not go_on.all():
-            running, task = running[go_on], task.select(go_on)
-            theta, intercept, level = theta[go_on], intercept[go_on], level[go_on]
-            margins, unknowns = margins[go_on], unknowns[:, go_on]
-
-        _advance(task, theta, intercept, margins, unknowns, level)
+            stalled = (iteration - best.iterations[running] >= PATIENCE) & (level < tol)
+            go_on = (gap > tol) & ~stalled & (level > 1e-25)
+            if not go_on.any():
+                break
+            if not go_on.all():
+                running, task, now = (
+                    running[go_on],
+                    task.select(go_on),
+                    now.select(go_on),
+                )
+                margins, level = margins[go_on], level[go_on]
+        _advance(task, now, margins, level)
     return best
+
+
+def rough_iterate(task: Task) -> Iterate:
+    """An iterate part of the way down, from which a similar task can set out."""
+    now = Iterate.first(task)
+    for _ in range(MAX_ROUGH_STEPS):
+        level = now.level(task)
+        if level.min() < ROUGH_LEVEL:
+            break
+        _advance(task, now, task.margins(now.theta, now.intercept), level)
+    return now
 
 
 def hinge_gap(task: Task, theta: Array, margins: Array, duals: Array) -> Array:
@@ -76,69 +112,63 @@ def feasible_duals(task: Task, duals: Array) -> Array:
     return duals * np.minimum(plus, minus)[:, None] / np.maximum(own, 1e-300)
 
 
-Step = tuple[Array, Array, Array]
+def _advance(task: Task, now: Iterate, margins: Array, level: Array) -> None:
+    """Take one step. Working in place saves time and memory.
 
-
-def _advance(
-    task: Task,
-    theta: Array,
-    intercept: Array,
-    margins: Array,
-    unknowns: Array,
-    level: Array,
-) -> None:
-    """Take one step. Here and below, working in place saves time and memory."""
-    direction = _newton_directions(task, theta, margins, unknowns)
-    # Predict: aim at zero. Correct: aim at the level that this shows to be in reach.
-    targets = _corrected_targets(task, unknowns, direction(None)[2], level)
-    d_theta, d_intercept, change = direction(targets)
-    length = _step_length(unknowns, change, STEP_SHARE)
-    theta += length * d_theta
-    intercept += length[:, 0] * d_intercept
-    change *= length
-    unknowns += change
-
-
-def _newton_directions(
-    task: Task, theta: Array, margins: Array, unknowns: Array
-) -> Callable[[Array | None], Step]:
-    """A function from targets for the two products to the step that aims at them."""
-    duals = unknowns[0]
-    ratios = unknowns[2:] / unknowns[:2]
-    curvature = 1 / (ratios[0] + ratios[1])
+    We work with *rates*: each change divided by its unknown. Newton's equation for a
+    product then says that the rates of its two factors add up to target/product − 1.
+    """
+    theta, intercept, unknowns = now
+    bounded, unbounded = unknowns[:2], unknowns[2:]  # (a, room) and (surplus, slack)
+    curvature = 1 / (unbounded / bounded).sum(axis=0)
     newton = task.newton(theta, curvature)
 
-    def direction(targets: Array | None) -> Step:
-        wanted = np.zeros((2, 1, 1)) if targets is None else targets / unknowns[:2]
-        push = curvature * (1 - margins + (wanted[0] - wanted[1]))
-        d_theta, d_intercept = newton(duals + push)
-        change = np.empty_like(unknowns)
-        change[0] = push - curvature * task.margins(d_theta, d_intercept)
-        change[1] = -change[0]
-        np.multiply(ratios, change[1::-1], out=change[2:])  # the two are opposite
-        change[2:] -= unknowns[2:]
-        change[2:] += wanted
-        return d_theta, d_intercept, change
+    def direction(shortfall: Array) -> tuple[Array, Array, Array]:
+        """The changes in θ and b, and the rates of a and the room."""
+        push = curvature * shortfall
+        d_theta, d_intercept = newton(bounded[0] + push)
+        push -= curvature * task.margins(d_theta, d_intercept)
+        rates = push / bounded
+        rates[1] *= -1
+        return d_theta, d_intercept, rates
 
-    return direction
+    # Predict: aim at zero. Correct: aim at the level that this shows to be in reach.
+    shortfall = 1 - margins
+    targets = _corrected_targets(task, unknowns, direction(shortfall)[2], level)
+    targets /= bounded
+    shortfall += targets[0] - targets[1]
+    d_theta, d_intercept, rates = direction(shortfall)
+    other_rates = np.divide(targets, unbounded, out=targets)
+    other_rates -= 1
+    other_rates -= rates
+
+    # The dual and the primal unknowns each go as far as they can.
+    _move(bounded, rates)
+    length = _move(unbounded, other_rates)
+    theta += length[:, None] * d_theta
+    intercept += length * d_intercept
+
+
+def _move(unknowns: Array, rates: Array) -> Array:
+    """Take a full step, or stop just short of zero. Return the step's length."""
+    length = STEP_SHARE / np.maximum(-rates.min(axis=(0, 2)), STEP_SHARE)
+    rates *= length[:, None]
+    rates += 1
+    unknowns *= rates
+    return length
 
 
 def _corrected_targets(
-    task: Task, unknowns: Array, change: Array, level: Array
+    task: Task, unknowns: Array, rates: Array, level: Array
 ) -> Array:
     """The next level, less the product of changes that Newton's method leaves out."""
-    length = _step_length(unknowns, change, 1)[:, 0]
-    products = change[:2] * change[2:]
-    # A step aimed at zero lowers the level linearly, but for these products.
+    # Aimed at zero, the surplus and the slack have the rates −1 − ``rates``.
+    length = 1 / np.maximum(-rates.min(axis=(0, 2)), 1 + rates.max(axis=(0, 2))).clip(1)
+    products = -1 - rates
+    products *= rates
+    products *= unknowns[:2]
+    products *= unknowns[2:]
+    # Such a step lowers the level linearly, but for these products of changes.
     reached = (1 - length) * level + length**2 * task.mean(products).sum(axis=0) / 2
     next_level = level * np.clip((reached / level) ** 3, 0, LEVEL_SHARE)
     return np.subtract(next_level[:, None], products, out=products)
-
-
-def _level(task: Task, unknowns: Array) -> Array:
-    return np.einsum("tn,ktn,ktn->t", task.weights, unknowns[:2], unknowns[2:]) / 2
-
-
-def _step_length(unknowns: Array, change: Array, share: float) -> Array:
-    fastest_fall = -(change / unknowns).min(axis=(0, 2))
-    return (share / np.maximum(fastest_fall, share))[:, None]

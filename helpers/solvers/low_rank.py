@@ -51,7 +51,7 @@ class LowRankBasis:
         used = np.flatnonzero(signed) if quick > enough else ()
         if not 0 < len(used) <= MAX_EXACT_POINTS:
             return quick
-        x, phi = self.x[trial, used], self.features.matrix[trial, used]
+        x, phi = self.x[trial, used], self.features.columns[trial].T[used]
         signed, total = signed[used], 0.0
         for rows in np.array_split(np.arange(len(x)), len(x) // 256 + 1):
             total += float(
@@ -88,16 +88,16 @@ def low_rank_basis(
         if len(pivots) > 0.7 * len(candidates) and size > len(candidates):
             candidates = np.union1d(candidates, order[:size])[:most]
             continue
-        phi = _features(kernel, pivots, triangle, points)
-        residuals = np.abs(1 - np.vecdot(phi, phi))
+        columns = _features(kernel, pivots, triangle, points)
+        residuals = np.abs(1 - np.einsum("rn,rn->n", columns, columns))
         # The certificate depends on the mean of the roots, not on the worst point.
         typical = np.sqrt(residuals).mean() ** 2
         if typical <= max(residual, FINEST_RESIDUAL) or size == len(candidates):
             break
         residuals[candidates] = np.inf
         candidates = np.argpartition(residuals, -size)[-size:]
-        del phi
-    features = DenseFeatures(phi.reshape(*x.shape[:2], -1))
+        del columns
+    features = DenseFeatures(columns.reshape(-1, *x.shape[:2]).swapaxes(0, 1))
     residuals = residuals.reshape(x.shape[:2])
     return LowRankBasis(kernel, pivots, triangle, x, features, residuals)
 
@@ -112,11 +112,12 @@ def pivoted_cholesky(
 
 
 def _features(kernel: Kernel, pivots: Array, triangle: Array, points: Array) -> Array:
-    phi = np.empty((len(points), len(pivots)))
-    rows = max(BLOCK_ENTRIES // len(pivots), 256)
-    for start in range(0, len(points), rows):
-        bumps = kernel(pivots, points[start : start + rows]).T
-        phi[start : start + rows] = dtrsm(
+    """The features of each point, as a column."""
+    columns = np.empty((len(pivots), len(points)))
+    size = max(BLOCK_ENTRIES // len(pivots), 256)
+    for start in range(0, len(points), size):
+        bumps = kernel(pivots, points[start : start + size]).T
+        columns[:, start : start + size] = dtrsm(
             1.0, triangle, bumps, side=1, lower=1, trans_a=1, overwrite_b=1
-        )
-    return phi
+        ).T
+    return columns

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from helpers._checks import Array
 from helpers.kernels import Exponential, Kernel
 from helpers.losses import Loss, hinge
-from helpers.solvers.aggregation import solve_hinge_in_groups
+from helpers.solvers.aggregation import head_start, solve_hinge_in_groups
 from helpers.solvers.interior_point import solve_hinge
 from helpers.solvers.low_rank import MAX_RANK, LowRankBasis, low_rank_basis
 from helpers.solvers.results import Fit
@@ -46,10 +46,12 @@ def solve(basis: Basis, task: Task, loss: Loss, tol: float) -> Solution:
     target = aim(tol, task.lam) / 2
     if loss != hinge:
         return solve_smooth(task, loss, target)
+    if isinstance(basis, TridiagonalBasis):
+        return solve_hinge(task, target)
     n_trials, n = task.labels.shape
-    if isinstance(basis, LowRankBasis) and n_trials == 1 and n >= AGGREGATE_FROM:
-        return solve_hinge_in_groups(task, basis.features.matrix[0], basis.x[0], target)
-    return solve_hinge(task, target)
+    if n_trials == 1 and n >= AGGREGATE_FROM:
+        return solve_hinge_in_groups(task, basis, target)
+    return solve_hinge(task, target, head_start(task, basis))
 
 
 def certified_fits(basis: Basis, task: Task, loss: Loss, tol: float) -> Iterator[Fit]:

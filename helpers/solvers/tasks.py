@@ -52,7 +52,11 @@ class Task:
     intercept: bool = False
 
     def margins(self, theta: Array, intercept: Array) -> Array:
-        return self.labels * (self.features.scores(theta) + intercept[:, None])
+        margins = self.features.scores(theta)
+        if self.intercept:
+            margins += intercept[:, None]
+        margins *= self.labels
+        return margins
 
     def mean(self, values: Array) -> Array:
         return np.vecdot(self.weights, values)

@@ -120,7 +120,7 @@ def _block_fitter(
     positive("tol", tol)
 
     def fit(block: Block) -> list[KernelFunction]:
-        x, y = zip(*(problem.sample(block.n, rng) for rng in block.rngs()), strict=True)
+        x, y = problem.samples(block.n, block.rngs())
         fits = fit_many(
             x, y, kernel=kernel, lam=lam, loss=loss, intercept=intercept, tol=tol
         )
