@@ -1,0 +1,130 @@
+"""Turn figure after figure into pixels, without redoing what they have in common.
+
+A widget's frames differ in their data, but Matplotlib spends most of its time on the
+layout and the ticks. Both are kept, under a description of what decides them.
+"""
+
+from collections.abc import Hashable
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
+from matplotlib.transforms import Bbox
+from PIL import Image
+
+
+class Painter:
+    """Paints the frames of one widget. A figure is of no further use once painted."""
+
+    def __init__(self) -> None:
+        # Matplotlib remembers the size of each text for as long as a canvas lives.
+        self._canvas = FigureCanvasAgg()
+        self._layouts: dict[Hashable, list[Bbox]] = {}
+        self._ticks: dict[Hashable, Image.Image] = {}
+
+    def paint(self, figure: Figure) -> Image.Image:
+        self._canvas.figure = figure
+        figure.set_canvas(self._canvas)
+        self._reuse_layout(figure)
+        if not _has_layout_to_do(figure):
+            for ax in filter(_is_plain, figure.axes):
+                self._reuse_ticks(figure, ax)
+        self._canvas.draw()
+        return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+
+    def _reuse_layout(self, figure: Figure) -> None:
+        # A layout also moves subfigures and titles of the whole figure.
+        if not figure.get_constrained_layout() or figure.subfigs or figure.texts:
+            return
+        key = _describe_layout(figure)
+        if key not in self._layouts:
+            figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
+            self._layouts[key] = [ax.get_position(original=True) for ax in figure.axes]
+        figure.set_layout_engine("none")
+        for ax, box in zip(figure.axes, self._layouts[key], strict=True):
+            ax.set_position(box)
+
+    def _reuse_ticks(self, figure: Figure, ax: Axes) -> None:
+        """Swap the ticks, grid and axis labels of ``ax`` for a picture of them."""
+        ax.apply_aspect()
+        size = self._canvas.get_width_height()
+        key = size, ax.bbox.bounds, _describe_axis(ax.xaxis), _describe_axis(ax.yaxis)
+        if key not in self._ticks:
+            sheet = RendererAgg(*size, figure.dpi)
+            ax.xaxis.draw(sheet)
+            ax.yaxis.draw(sheet)
+            self._ticks[key] = Image.fromarray(np.asarray(sheet.buffer_rgba()))
+        ax.xaxis.set_visible(False)
+        ax.yaxis.set_visible(False)
+        ax.add_artist(_Overlay(self._ticks[key])).set_zorder(ax.xaxis.get_zorder())
+
+
+class _Overlay(Artist):
+    """A mostly transparent picture of the figure's size."""
+
+    def __init__(self, picture: Image.Image) -> None:
+        super().__init__()
+        self._picture = picture
+
+    def draw(self, renderer: RendererBase) -> None:
+        if box := self._picture.getbbox():
+            left, bottom = box[0], self._picture.height - box[3]
+            rows = np.asarray(self._picture.crop(box))[::-1]
+            renderer.draw_image(renderer.new_gc(), left, bottom, rows)
+
+
+def _has_layout_to_do(figure: Figure) -> bool:
+    engine = figure.get_layout_engine()
+    return isinstance(engine, ConstrainedLayoutEngine | TightLayoutEngine)
+
+
+def _is_plain(ax: Axes) -> bool:
+    """Tell whether nothing else in the figure depends on the ticks of ``ax``."""
+    return (
+        ax.name == "rectilinear"
+        and ax.axison
+        and ax.get_axes_locator() is None
+        # These three push the title up.
+        and ax.xaxis.get_ticks_position() == "bottom"
+        and ax.xaxis.get_label_position() == "bottom"
+        and not _tick_labels(ax.yaxis)[-1]
+    )
+
+
+def _describe_layout(figure: Figure) -> Hashable:
+    legends = [*figure.legends, *filter(None, (ax.get_legend() for ax in figure.axes))]
+    axes = [axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)]
+    return (
+        *figure.get_size_inches(),
+        *(text.get_text() for legend in legends for text in legend.get_texts()),
+        *(len(ax.get_title().splitlines()) for ax in figure.axes),
+        *(ax.get_position(original=True).bounds for ax in figure.axes),
+        *((ax.axison, ax.get_aspect()) for ax in figure.axes),
+        *map(_describe_axis, axes),
+    )
+
+
+def _describe_axis(axis: Axis) -> Hashable:
+    return (
+        axis.get_visible(),
+        axis.get_scale(),
+        *axis.get_view_interval(),
+        tuple(axis.get_majorticklocs()),
+        tuple(axis.get_minorticklocs()),
+        _tick_labels(axis),
+        repr([axis.get_tick_params(which) for which in ("major", "minor")]),
+        repr([axis.get_label_text(), axis.label.get_color()]),
+        axis.get_label_position(),
+    )
+
+
+def _tick_labels(axis: Axis) -> tuple[str, ...]:
+    """The labels of the major ticks, and last the offset that they share, or ""."""
+    formatter = axis.get_major_formatter()
+    labels = formatter.format_ticks(list(axis.get_majorticklocs()))
+    return *labels, formatter.get_offset()
