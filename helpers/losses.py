@@ -75,21 +75,28 @@ hinge = Loss(
     lambda eta: np.sign(eta) + (eta == 0),
     lambda eta: 1 - np.abs(eta),
 )
+"""The loss max(1 − z, 0) of the SVM. It is least at the sign of η."""
+
 square = Loss(
     "square",
     lambda margin: (1 - margin) ** 2,
     lambda eta: +eta,
     lambda eta: 1 - eta**2,
 )
+"""The loss (1 − z)² of least squares. It is least at η."""
+
 logistic = Loss(
     "logistic",
     lambda margin: np.maximum(-margin, 0) + np.log1p(np.exp(-np.abs(margin))),
     lambda eta: 2 * np.arctanh(eta),
     lambda eta: entr((1 + eta) / 2) + entr((1 - eta) / 2),
 )
+"""The loss ln(1 + exp(−z)). It is least at the log odds."""
+
 exponential = Loss(
     "exponential",
     lambda margin: np.exp(-margin),
     np.arctanh,
     lambda eta: np.sqrt(1 - eta**2),
 )
+"""The loss exp(−z) of boosting. It is least at half the log odds."""
