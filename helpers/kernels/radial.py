@@ -34,9 +34,13 @@ class Kernel(ABC):
     def bumps(self, z: Array) -> Callable[[Array], Array]:
         """The function x ↦ K(x, z) on arrays (n, dim), for many calls with one z."""
         if z.shape[1] == 1:
-            return lambda x: self.at_distance(np.abs(x - z.T))
+            return lambda x: self.at_difference(x - z.T)
         squares = SquaredDistances(z)
         return lambda x: self._from_squares(squares(x))
+
+    def at_difference(self, differences: Array) -> Array:
+        """The kernel's values at these x − z on the line, which may be overwritten."""
+        return self.at_distance(np.abs(differences, out=differences))
 
     def _from_squares(self, squares: Array) -> Array:
         """The kernel's values at these squared distances, which may be overwritten."""
@@ -63,10 +67,13 @@ class Gaussian(Kernel):
     """
 
     def at_distance(self, distance: Array) -> Array:
-        exponent = np.asarray(distance / self.sigma)
-        exponent *= exponent
-        exponent *= -0.5
-        return np.exp(exponent, out=exponent)[()]
+        return np.exp(-0.5 * np.square(distance / self.sigma))
+
+    def at_difference(self, differences: Array) -> Array:
+        differences /= self.sigma
+        differences *= differences
+        differences *= -0.5
+        return np.exp(differences, out=differences)
 
     def _from_squares(self, squares: Array) -> Array:
         if not 1e-100 < self.sigma < 1e100:  # σ² could leave the range of floats

@@ -77,7 +77,7 @@ class ScoreFamily:
         if self.size == 1:
             return evaluate(self.first, nodes.ravel()).reshape(nodes.shape)
         kernel, centres = self._fits[0].kernel, self._fits[0].centres[:, 0]
-        bumps = kernel.at_distance(np.abs(nodes[..., None] - centres))
+        bumps = kernel.at_difference(nodes[..., None] - centres)
         sums = np.einsum("inc,ic->in", bumps, self._coefficients[owners])
         return sums + self._intercepts[owners, None]
 

@@ -112,13 +112,14 @@ def _cuts(before: Array, after: Array, errors: Array, finest: Array) -> Array:
     """Where to cut each cell, as shares of its width, given the values at its ends.
 
     A function is within ``errors`` of its chord, so it can vanish only near the chord's
-    root, and we cut there. A bad guess costs time alone: every part is looked at again.
+    root, and we cut there, but no closer than the share ``finest``. A bad guess costs
+    time alone, since every part is looked at again.
     """
     parts = min(max(NODES_PER_ROUND // len(before), 4), 64)
     low, high = np.zeros(len(before)), np.ones(len(before))
-    steep = np.flatnonzero((errors > 0) & (np.sign(before) != np.sign(after)))
-    rise = after[steep] - before[steep]
-    root = -before[steep] / rise
-    reach = np.maximum(4 * errors[steep] / np.abs(rise), finest[steep])
+    rise, slack = np.abs(before) + np.abs(after), 4 * errors
+    steep = (np.sign(before) != np.sign(after)) & (slack > 0) & (slack < rise)
+    root = np.abs(before[steep]) / rise[steep]
+    reach = np.maximum(slack[steep] / rise[steep], finest[steep])
     low[steep], high[steep] = np.maximum(root - reach, 0), np.minimum(root + reach, 1)
     return low[:, None] + (high - low)[:, None] * (np.arange(1, parts) / parts)

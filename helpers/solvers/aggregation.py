@@ -3,7 +3,11 @@
 Replacing a group of points with one label by its mean feature and total weight can only
 lower the objective, by Jensen's inequality. It changes nothing if the group lies on one
 side of margin 1, where the hinge is linear. So only groups that straddle 1 are split.
+A smaller sample needs no rounds, but its first few steps can still be taken on groups.
 """
+
+from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -21,6 +25,7 @@ from helpers.solvers.tasks import Solution, Task
 CELLS = 200
 MAX_ROUNDS = 60
 ROUND_ACCURACY = 1e-3  # of the last gap: an early round only decides where to split
+BACK_OFF = 10  # gaps, added to surplus and slack: a new round needs room to move
 CELLS_PER_FEATURE = 1.5  # for a head start
 POINTS_PER_CELL = 5  # the fewest at which a head start saves time
 
@@ -31,24 +36,19 @@ def head_start(task: Task, basis: LowRankBasis) -> Iterate | None:
     if dim > 2 or n < POINTS_PER_CELL * n_cells:
         return None
     groups = 2 * _cells(basis.x, n_cells) + (task.labels > 0)
-    theta, intercept, unknowns = rough_iterate(_merge(task, basis, groups))
-    # A point takes its group's unknowns, and then more surplus or more slack, whichever
-    # restores margin + slack − surplus = 1.
-    unknowns = unknowns.reshape(4, -1).take(_across_trials(groups), axis=1)
-    _, _, surplus, slack = unknowns
-    excess = task.margins(theta, intercept) + slack - surplus - 1
-    surplus += np.maximum(excess, 0)
-    slack -= np.minimum(excess, 0)
-    return Iterate(theta, intercept, unknowns)
+    merged = _merge(task, basis, groups)
+    return _inherit(task, rough_iterate(merged), _across_trials(groups))
 
 
 def solve_hinge_in_groups(task: Task, basis: LowRankBasis, tol: float) -> Solution:
     """Solve one trial, whose weights are positive."""
     groups = _renumber(2 * _cells(basis.x, CELLS)[0] + (task.labels[0] > 0))
+    merged = _merge(task, basis, groups[None])
+    now = Iterate.first(merged)
     best_gap, iterations, round_tol = np.inf, 0, ROUND_ACCURACY
     for _ in range(MAX_ROUNDS):
         round_tol = max(round_tol, tol / 2)
-        small = solve_hinge(_merge(task, basis, groups[None]), round_tol)
+        small = solve_hinge(merged, round_tol, now)
         iterations += int(small.iterations[0])
         margins = task.margins(small.theta, small.intercept)
         duals = small.duals[:, groups]
@@ -59,8 +59,24 @@ def solve_hinge_in_groups(task: Task, basis: LowRankBasis, tol: float) -> Soluti
         exhausted = finer.max() == groups.max() and round_tol == tol / 2
         if gap <= tol or exhausted or small.gap[0] > max(gap / 2, round_tol):
             break
+        parents = np.empty(finer.max() + 1, dtype=np.intp)
+        parents[finer] = groups
+        merged = _merge_again(task, basis, merged, finer, parents)
+        now = _inherit(merged, now, parents[None])
+        now.unknowns[2:] += BACK_OFF * gap
         groups, round_tol = finer, ROUND_ACCURACY * gap
     return best._replace(iterations=np.array([iterations]))
+
+
+def _inherit(task: Task, coarse: Iterate, parents: np.ndarray) -> Iterate:
+    """Give each point of the task the unknowns of the group that it came from."""
+    unknowns = coarse.unknowns.reshape(4, -1).take(parents, axis=1)
+    # Add surplus or slack, whichever restores margin + slack − surplus = 1.
+    _, _, surplus, slack = unknowns
+    excess = task.margins(coarse.theta, coarse.intercept) + slack - surplus - 1
+    surplus += np.maximum(excess, 0)
+    slack -= np.minimum(excess, 0)
+    return coarse._replace(unknowns=unknowns)
 
 
 def _cells(x: Array, n_cells: int) -> np.ndarray:
@@ -85,16 +101,40 @@ def _across_trials(groups: np.ndarray) -> np.ndarray:
     return groups + (groups.max() + 1) * np.arange(len(groups))[:, None]
 
 
-def _merge(task: Task, basis: LowRankBasis, groups: np.ndarray) -> Task:
-    """Make each group one point. An empty group gets no weight and zero features."""
-    shape, numbers = (len(groups), groups.max() + 1), _across_trials(groups).ravel()
+def _merge(
+    task: Task,
+    basis: LowRankBasis,
+    groups: np.ndarray,
+    points: np.ndarray | slice = slice(None),
+) -> Task:
+    """Make one point of each group's ``points``, with no weight if there are none."""
+    shape = len(groups), groups.max() + 1
+    numbers, weights = (
+        _across_trials(groups)[:, points].ravel(),
+        task.weights[:, points],
+    )
 
     def totals(values: Array) -> Array:
         return np.bincount(numbers, values.ravel(), shape[0] * shape[1]).reshape(shape)
 
-    weights = totals(task.weights)
     by_feature = basis.features.columns.swapaxes(0, 1)
-    sums = np.stack([totals(task.weights * feature) for feature in by_feature], axis=1)
-    features = DenseFeatures(sums / np.where(weights > 0, weights, 1)[:, None])
-    labels = np.where(totals(task.labels) > 0, 1.0, -1.0)
-    return Task(features, labels, weights, task.lam, task.intercept)
+    sums = np.stack([totals(weights * each[:, points]) for each in by_feature], axis=1)
+    masses = totals(weights)
+    features = DenseFeatures(sums / np.where(masses > 0, masses, 1)[:, None])
+    labels = np.where(totals(task.labels[:, points]) > 0, 1.0, -1.0)
+    return replace(task, features=features, labels=labels, weights=masses)
+
+
+def _merge_again(
+    task: Task, basis: LowRankBasis, old: Task, groups: np.ndarray, parents: np.ndarray
+) -> Task:
+    """`_merge` one trial, reading only the points whose groups have just been split."""
+    is_new = np.bincount(parents)[parents] > 1
+    new = _merge(task, basis, groups[None], np.flatnonzero(is_new[groups]))
+    fresh, kept = (cast(DenseFeatures, each.features).columns for each in (new, old))
+    return replace(
+        task,
+        features=DenseFeatures(np.where(is_new, fresh, kept[..., parents])),
+        labels=old.labels[:, parents],
+        weights=np.where(is_new, new.weights, old.weights[:, parents]),
+    )

@@ -9,7 +9,7 @@ from scipy.linalg.lapack import dpotrf, dpotrs
 from helpers._checks import Array
 
 SMALL_PRODUCT = 2 * 10**6  # multiplications, below which using symmetry is slower
-CACHED_ENTRIES = 2**15  # of features scaled at a time
+CACHED_ENTRIES = 2**16  # of features scaled at a time
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,10 @@ class DenseFeatures:
         triangles = [_cholesky(hessian) for hessian in hessians]
 
         def solve(vectors: Array) -> Array:
-            pairs = zip(triangles, vectors, strict=True)
-            return np.array([dpotrs(triangle, v, 1)[0] for triangle, v in pairs])
+            solutions = vectors.copy()
+            for triangle, row in zip(triangles, solutions, strict=True):
+                dpotrs(triangle, row, 1, 1)  # lower, and in place
+            return solutions
 
         return solve
 

@@ -18,10 +18,12 @@ from helpers.solvers.tasks import Solution, Task
 
 MAX_ITERATIONS = 1000  # about 20 is usual; very uneven weights can take hundreds
 PATIENCE = 5  # iterations without a better gap, once only rounding can explain that
-LEVEL_SHARE = 0.15  # of the present level: the most that a step may aim at
+LEVEL_SHARE = 0.1  # of the present level: the most that a step may aim at
 STEP_SHARE = 0.995  # of the way to where an unknown would reach zero
 NEARLY = 10  # times tol: at a higher level, the gap is seldom worth computing
-ROUGH_LEVEL, MAX_ROUGH_STEPS = 3e-3, 10
+CHECK_EVERY = 10  # iterations, whatever the level
+ROUGH_LEVEL = 1e-3  # much below this, an iterate is too particular to be handed on
+MAX_ROUGH_STEPS = 10
 
 
 class Iterate(NamedTuple):
@@ -39,8 +41,7 @@ class Iterate(NamedTuple):
 
     def level(self, task: Task) -> Array:
         """The weighted mean of the products."""
-        unknowns = self.unknowns
-        return np.einsum("tn,ktn,ktn->t", task.weights, unknowns[:2], unknowns[2:]) / 2
+        return task.mean(self.unknowns[:2] * self.unknowns[2:]).sum(axis=0) / 2
 
     def select(self, trials: np.ndarray) -> "Iterate":
         unknowns = self.unknowns.compress(trials, axis=1)
@@ -48,7 +49,10 @@ class Iterate(NamedTuple):
 
 
 def solve_hinge(task: Task, tol: float, start: Iterate | None = None) -> Solution:
-    """Iterate until each trial's gap is at most ``tol``, or stops improving."""
+    """Iterate until each trial's gap is at most ``tol``, or stops improving.
+
+    The ``start`` of a lone trial is moved in place, and so ends as its last iterate.
+    """
     now, n_trials = start or Iterate.first(task), len(task.labels)
     best = Solution(
         now.theta.copy(),
@@ -60,7 +64,7 @@ def solve_hinge(task: Task, tol: float, start: Iterate | None = None) -> Solutio
     running = np.arange(n_trials)
     for iteration in range(MAX_ITERATIONS):
         margins, level = task.margins(now.theta, now.intercept), now.level(task)
-        if iteration % 10 == 9 or not (level > NEARLY * tol).all():
+        if (iteration + 1) % CHECK_EVERY == 0 or not (level > NEARLY * tol).all():
             duals = feasible_duals(task, now.unknowns[0])
             gap = hinge_gap(task, now.theta, margins, duals)
             better = gap < best.gap[running]

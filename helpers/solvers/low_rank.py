@@ -6,6 +6,7 @@ loses, the residual 1 − ‖φ(x)‖², is charged to the certificate.
 """
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy.linalg.blas import dtrsm
@@ -88,8 +89,8 @@ def low_rank_basis(
         if len(pivots) > 0.7 * len(candidates) and size > len(candidates):
             candidates = np.union1d(candidates, order[:size])[:most]
             continue
-        columns = _features(kernel, pivots, triangle, points)
-        residuals = np.abs(1 - np.einsum("rn,rn->n", columns, columns))
+        columns = _features(kernel, pivots, triangle, x)
+        residuals = np.abs(1 - np.einsum("trn,trn->tn", columns, columns)).ravel()
         # The certificate depends on the mean of the roots, not on the worst point.
         typical = np.sqrt(residuals).mean() ** 2
         if typical <= max(residual, FINEST_RESIDUAL) or size == len(candidates):
@@ -97,9 +98,8 @@ def low_rank_basis(
         residuals[candidates] = np.inf
         candidates = np.argpartition(residuals, -size)[-size:]
         del columns
-    features = DenseFeatures(columns.reshape(-1, *x.shape[:2]).swapaxes(0, 1))
     residuals = residuals.reshape(x.shape[:2])
-    return LowRankBasis(kernel, pivots, triangle, x, features, residuals)
+    return LowRankBasis(kernel, pivots, triangle, x, DenseFeatures(columns), residuals)
 
 
 def pivoted_cholesky(
@@ -111,13 +111,16 @@ def pivoted_cholesky(
     return points[order[:rank] - 1], np.asfortranarray(np.tril(factor[:rank, :rank]))
 
 
-def _features(kernel: Kernel, pivots: Array, triangle: Array, points: Array) -> Array:
-    """The features of each point, as a column."""
-    columns = np.empty((len(pivots), len(points)))
-    size = max(BLOCK_ENTRIES // len(pivots), 256)
-    for start in range(0, len(points), size):
-        bumps = kernel(pivots, points[start : start + size]).T
-        columns[:, start : start + size] = dtrsm(
-            1.0, triangle, bumps, side=1, lower=1, trans_a=1, overwrite_b=1
-        ).T
+def _features(kernel: Kernel, pivots: Array, triangle: Array, x: Array) -> Array:
+    """Shape (trials, rank, n), in blocks of several small samples or part of one."""
+    n_trials, n, dim = x.shape
+    columns = np.empty((n_trials, len(pivots), n))
+    width = max(BLOCK_ENTRIES // len(pivots), 256)
+    depth = max(width // n, 1)
+    for trial, point in product(range(0, n_trials, depth), range(0, n, width)):
+        trials, points = slice(trial, trial + depth), slice(point, point + width)
+        block = x[trials, points]
+        bumps = kernel(pivots, block.reshape(-1, dim)).T
+        phi = dtrsm(1.0, triangle, bumps, side=1, lower=1, trans_a=1, overwrite_b=1)
+        columns[trials, :, points] = phi.reshape(*block.shape[:2], -1).mT
     return columns

@@ -24,7 +24,7 @@ def aim(tol: float, lam: float) -> float:
 
 
 def residual_for(tol: float, lam: float) -> float:
-    """A kernel residual that uses up at most half of the gap aimed at."""
+    """A kernel residual that uses up at most an eighth of the gap aimed at."""
     return min(lam * aim(tol, lam) / 2, 1e-9)
 
 

@@ -5,6 +5,7 @@ Every array has one row for each trial of the batch. A lone fit is a batch of on
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -63,7 +64,11 @@ class Task:
 
     def signed(self, duals: Array) -> Array:
         """The vector v = w·y·a, for which the minimiser is Φᵀv/(2λ)."""
-        return self.weights * self.labels * duals
+        return self._signed_weights * duals
+
+    @cached_property
+    def _signed_weights(self) -> Array:
+        return self.weights * self.labels
 
     def stationarity_gap(self, theta: Array, duals: Array) -> Array:
         """The part ‖2λθ − Φᵀv‖²/(4λ) that every loss's duality gap has."""
