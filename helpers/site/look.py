@@ -9,7 +9,7 @@ from sphinx.config import Config
 
 STATIC = Path(__file__).parent / "static"
 
-_REPLACED_STYLES = ("proof.css", "exercise.css")
+_UNUSED_STYLES = ("proof.css", "exercise.css", "sphinx-thebe.css")
 
 # Search quotes a page by fetching it, which browsers forbid for a file on disk.
 _SEARCH_ON_DISK = (
@@ -24,6 +24,7 @@ def setup(app: Sphinx) -> None:
     for sheet in ("book.css", "boxes.css", "explore.css"):
         app.add_css_file(sheet, priority=900)
     app.add_js_file("explore.js", loading_method="defer")
+    app.add_js_file("prepare.js", priority=900)  # after MathJax's settings
     app.add_js_file(None, body=_SEARCH_ON_DISK, priority=900)
 
 
@@ -54,4 +55,4 @@ def _drop_unused_assets(
         if "thebe" not in f"{script.filename} {script.attributes.get('body')}".lower()
     ]
     sheets = context["css_files"]
-    sheets[:] = [s for s in sheets if Path(s.filename).name not in _REPLACED_STYLES]
+    sheets[:] = [s for s in sheets if Path(s.filename).name not in _UNUSED_STYLES]

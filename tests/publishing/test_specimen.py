@@ -1,5 +1,7 @@
 """What the extension makes of a small book, with and without a repository."""
 
+import re
+
 import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
@@ -160,6 +162,29 @@ def test_a_formula_in_a_quotation_has_no_patch_behind_it(tab, address, theme):
     ground = page.locator("blockquote").evaluate(style, "backgroundColor")
     cover = page.locator("blockquote mjx-container").evaluate(style, "backgroundImage")
     assert cover.startswith(f"linear-gradient(to left, {ground} 50%")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_a_first_visit_has_its_colours_before_the_body(tab, address, theme):
+    tab.page.emulate_media(color_scheme=theme)
+    tab.page.add_init_script("""
+        new MutationObserver(() => {
+          if (document.body) window.first ??= document.documentElement.dataset.theme;
+        }).observe(document, { childList: true, subtree: true })""")
+    assert tab.open(address + PAGE).evaluate("first") == theme
+
+
+def test_the_fonts_fetched_early_are_those_that_mathjax_means(tab, address):
+    tab.page.add_init_script("""
+        window.early = [];
+        window.FontFace = class extends FontFace {
+          constructor(...font) { super(...font); early.push(font) }
+        }""")
+    page = tab.open(address + PAGE)
+    rules = page.locator("#MJX-CHTML-styles").text_content()
+    meant = re.findall(r"font-family: (\S+);\s+src: (url\(.*?\))", rules)
+    early = {tuple(font) for font in page.evaluate("early")}
+    assert early and early <= set(meant)
 
 
 def test_a_widget_shows_the_frame_and_the_value_of_its_position(tab, address):
