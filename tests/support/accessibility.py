@@ -2,6 +2,8 @@
 
 from axe_playwright_python.sync_playwright import Axe
 
+from tests.support.browser import DESKTOP
+
 # Loading the style sheets again serves no rule that we use, and fails on disk.
 _ALL_RULES = {"resultTypes": ["violations"], "preload": False}
 # The two themes differ in their colours alone.
@@ -23,6 +25,18 @@ _LIGHTEN = """() => {
   all("span.math").forEach((e) => e.replaceWith(e.textContent));
   document.body.normalize();
 }"""
+# axe parses the same few colours thousands of times, in a third of its time.
+_REMEMBER_COLOURS = """() => {
+  const { prototype } = axe.commons.color.Color;
+  const parse = prototype.parseString, known = new Map();
+  prototype.parseString = function (text) {
+    if (!known.has(text)) {
+      const { r, g, b, alpha } = parse.call(this, text);
+      known.set(text, { r, g, b, alpha });
+    }
+    return Object.assign(this, known.get(text));
+  };
+}"""
 _RUN = """async ([theme, options]) => {
   document.documentElement.dataset.theme = theme;
   document.getAnimations().forEach((animation) => animation.finish());
@@ -31,9 +45,11 @@ _RUN = """async ([theme, options]) => {
 
 
 def barriers(page):
-    """Describe each serious or critical violation. The page loses its formulas."""
+    """Describe each serious violation on a wide screen. The page loses its formulas."""
     page.evaluate(_LIGHTEN)
+    page.set_viewport_size(DESKTOP)  # after the formulas are gone, when it is quick
     page.evaluate(Axe().axe_script)
+    page.evaluate(_REMEMBER_COLOURS)
     return [
         f"{rule['id']} in the {theme} theme, {len(rule['nodes'])} times: "
         f"{rule['nodes'][0]['html'][:160]} {rule['nodes'][0]['failureSummary']}"

@@ -15,6 +15,8 @@ PHONE = {"width": 390, "height": 844}
 # GitHub Pages serves a project below a folder, so the tests do too.
 SUB_PATH = "/some/sub-path/"
 
+# The full browser draws its own address bar for each tab, which takes two seconds.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _PATIENCE_MS = 120_000
 _OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:|file:|data:|blob:)")
 _QUIET_FLAGS = [
@@ -29,7 +31,7 @@ _QUIET_FLAGS = [
 
 @contextmanager
 def chromium():
-    path = need("chromium", "chromium-browser", "google-chrome", install="Chromium")
+    path = need(*_PROGRAMS, install="Chromium")
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=_QUIET_FLAGS)

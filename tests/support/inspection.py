@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from tests.support.accessibility import barriers
-from tests.support.browser import DESKTOP, PHONE
+from tests.support.browser import PHONE
 
 MAX_PAGE_BYTES = 1_500_000
 
@@ -33,7 +33,6 @@ def inspect(tab, site, address, name):
     page.set_viewport_size(PHONE)
     if (excess := page.evaluate(_SIDEWAYS)) > 1:
         problems.append(f"scrolls sideways on a phone, by {excess} px")
-    page.set_viewport_size(DESKTOP)
     return problems + barriers(page) + tab.problems
 
 
