@@ -10,6 +10,7 @@ from pathlib import Path
 from bs4 import BeautifulSoup, SoupStrainer
 
 _HEADER = "link\tnumber"
+_NUMBERED = SoupStrainer(class_=["cite", "eqno"])
 
 
 def links_of_site(site: Path) -> dict[str, str]:
@@ -21,8 +22,8 @@ def links_of_site(site: Path) -> dict[str, str]:
     for path in sorted((site / "chapters").rglob("*.html")):
         page = path.relative_to(site).as_posix()
         html = path.read_text(encoding="utf-8")
-        article = BeautifulSoup(html, "html.parser", parse_only=SoupStrainer("article"))
-        for node in article.select("button.cite, div.math > span.eqno"):
+        found = BeautifulSoup(html, "html.parser", parse_only=_NUMBERED)
+        for node in found.select("button.cite, span.eqno"):
             if node.name == "button":
                 links[f"{page}#{node['data-label']}"] = str(node["data-name"])
             else:

@@ -1,6 +1,7 @@
 """A problem sheet for each page with exercises: the same HTML, without solutions."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from posixpath import dirname, join, normpath
@@ -14,6 +15,7 @@ from sphinx.util.osutil import relative_uri
 from sphinx_exercise.nodes import is_exercise_node
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_EXERCISES = SoupStrainer("div", class_=re.compile(r"^exercise( |$)"))
 
 
 def setup(app: Sphinx) -> None:
@@ -47,8 +49,7 @@ def _sheets(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
     for docname in sorted({entry["docname"] for entry in registry.values()}):
         page = app.builder.get_target_uri(docname)
         sheet = app.builder.get_target_uri(_sheet_name(docname))
-        html = Path(app.outdir, page).read_text(encoding="utf-8")
-        article = BeautifulSoup(html, "html.parser", parse_only=SoupStrainer("article"))
+        article = _title_and_exercises(Path(app.outdir, page))
         for control in article.select("button.cite, a.headerlink, a.vector"):
             control.decompose()
         _move_addresses(article, page, sheet)
@@ -62,6 +63,16 @@ def _sheets(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
             "mathjax_config": json.dumps(app.config.mathjax3_config),
         }
         yield _sheet_name(docname), context, "sheet.html"
+
+
+def _title_and_exercises(page: Path) -> BeautifulSoup:
+    """Parse a built page's title and exercises. The whole would take a second."""
+    article = page.read_text(encoding="utf-8").partition("<article")[2]
+    title = article[article.index("<h1") : article.index("</h1>")] + "</h1>"
+    rest = article[article.index('<div class="exercise') :]
+    parts = BeautifulSoup(title, "html.parser")
+    parts.append(BeautifulSoup(rest, "html.parser", parse_only=_EXERCISES))
+    return parts
 
 
 def _move_addresses(article: BeautifulSoup, page: str, sheet: str) -> None:
