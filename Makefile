@@ -5,13 +5,16 @@ SOURCE ?= .
 BIN := .venv/bin
 READY := .venv/.ready
 BINDER := .venv-binder
-BUILD := $(BIN)/jupyter-book build "$(SOURCE)" --warningiserror --nitpick --keep-going
+BUILD := $(BIN)/python -m helpers.site build "$(SOURCE)" --warningiserror --nitpick --keep-going
 LATEX := $(SOURCE)/_build/latex
 HAS_TEX := command -v latexmk >/dev/null && command -v xelatex >/dev/null
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
+# Two targets at once. Where make can, it prints each one's output in one piece.
+OVERLAP := --jobs=2 --no-print-directory BOOK_OVERLAP=1 \
+  $(if $(filter output-sync,$(.FEATURES)),--output-sync=target)
 
 .PHONY: book pdf chapter lab links headline check test lint notebooks clean
-.NOTPARALLEL:
+.PHONY: unit-tests fresh-site site-tests
 
 ## Execute every chapter and build the site.
 book: $(READY)
@@ -54,10 +57,26 @@ check: lint
 	$(PYTEST) -m "not slow" --ignore tests/site
 
 ## Everything: the above, the slow tests, each notebook, the site, the PDF and the browser.
-test: lint
+test: $(READY)
+	$(MAKE) $(OVERLAP) lint $(BINDER)/.ready
+	$(MAKE) $(OVERLAP) site-tests notebooks
+
+# `make test` runs two chains side by side, so that one has work for both cores while
+# the other is in TeX or at its last test. All else runs in the order it is asked for.
+ifdef BOOK_OVERLAP
+site-tests: fresh-site
+notebooks: unit-tests
+else
+.NOTPARALLEL:
+endif
+
+unit-tests: $(READY)
 	$(PYTEST) --dist loadfile --ignore tests/site
-	$(MAKE) notebooks clean
+
+fresh-site: clean
 	if $(HAS_TEX); then $(MAKE) pdf; else $(MAKE) book; fi
+
+site-tests: $(READY)
 	$(PYTEST) tests/site
 
 lint: $(READY)
@@ -67,7 +86,7 @@ lint: $(READY)
 
 ## Run every notebook with live widgets, on a kernel made from the Binder files alone.
 notebooks: $(READY) $(BINDER)/.ready
-	JUPYTER_PATH="$(CURDIR)/$(BINDER)/share/jupyter" \
+	JUPYTER_PATH="$(CURDIR)/$(BINDER)/share/jupyter" PYTHONDONTWRITEBYTECODE= \
 	  $(PYTEST) --dist loadfile --nbval-lax --nbval-kernel-name binder chapters
 
 clean:
@@ -83,8 +102,9 @@ $(READY): requirements.lock
 	  $(BIN)/python -m pip install --quiet --no-deps --no-build-isolation -e . ; }
 	cp $< $@
 
+# Little of this is ever imported, so `notebooks` has its kernels compile what is.
 $(BINDER)/.ready: binder/requirements.txt | $(READY)
-	$(BIN)/python -m venv --clear $(BINDER)
-	$(BINDER)/bin/python -m pip install --quiet -r $<
+	$(BIN)/python -m venv --clear --without-pip $(BINDER)
+	$(BIN)/python -m pip --python $(BINDER) install --quiet --no-compile -r $<
 	$(BINDER)/bin/python -m ipykernel install --sys-prefix --name binder
 	touch $@

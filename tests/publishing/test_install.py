@@ -69,7 +69,7 @@ def unpacked(archive, tmp_path):
 @pytest.fixture(scope="module")
 def environment(tmp_path_factory):
     folder = tmp_path_factory.mktemp("environment")
-    run(sys.executable, "-m", "venv", folder)
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
     versions = [f"{name}=={v}" for name, v in pins("requirements.lock").items()]
     (folder / "constraints.txt").write_text("\n".join(versions))
     return folder
@@ -77,7 +77,7 @@ def environment(tmp_path_factory):
 
 def assert_installs_and_runs(requirement, environment):
     python = environment / "bin/python"
-    pip = [python, "-m", "pip", "--quiet"]
+    pip = [sys.executable, "-m", "pip", "--python", python, "--quiet"]
     run(*pip, "uninstall", "--yes", "svm-rates-book")
     constraints = environment / "constraints.txt"
     run(*pip, "install", "--no-compile", "--constraint", constraints, requirement)
