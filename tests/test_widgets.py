@@ -1,4 +1,5 @@
 import base64
+import gc
 import io
 import json
 
@@ -120,6 +121,7 @@ def test_a_live_exception_is_shown_until_the_next_good_frame(show):
     with pytest.raises(ZeroDivisionError):
         slider.value = 2
     assert "ZeroDivisionError" in message.value
+    assert gc.isenabled()
     slider.value = 0
     assert message.value == ""
 

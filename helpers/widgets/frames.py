@@ -1,5 +1,6 @@
 """Call a widget's drawing function, and encode the pictures that it gives."""
 
+import gc
 import io
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -34,7 +35,7 @@ class Frames:
         self._painter = Painter()
 
     def image(self, position: Position) -> Image.Image:
-        with self._figure(position) as figure:
+        with _without_collections(), self._figure(position) as figure:
             return self._painter.paint(figure)
 
     def pdf(self, position: Position) -> bytes:
@@ -81,6 +82,18 @@ def as_png(image: Image.Image) -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=1)
     return buffer.getvalue()
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Hold off the garbage collector, whose full passes take as long as a frame."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _with_present_globals(draw: Callable[..., Figure]) -> Callable[..., Figure]:
