@@ -35,6 +35,14 @@ def as_floats(name: str, values: ArrayLike) -> Array:
         ) from None
 
 
+def positive_values(name: str, values: ArrayLike) -> Array:
+    """Return ``values`` as floats, all of which must be finite and above zero."""
+    array = as_floats(name, values)
+    if not np.all(np.isfinite(array) & (array > 0)):
+        raise ValueError(f"{name} must be positive and finite, not {values!r}")
+    return array
+
+
 def as_points(x: ArrayLike, dim: int | None = None, name: str = "x") -> Array:
     """Return inputs with shape (n, dim). Shape (n,) means n points on the line."""
     points = as_floats(name, x)

@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 
 from helpers._checks import (
     Array,
-    as_floats,
     as_labels,
     as_points,
     as_training_points,
     as_weights,
     positive,
     positive_integer,
+    positive_values,
 )
 
 __all__ = [
@@ -132,7 +132,7 @@ def tikhonov(law: Moments, lam: ArrayLike) -> Array:
     array([[0.5 ],
            [0.25]])
     """
-    penalties = _as_penalties(lam)
+    penalties = positive_values("lam", lam)
     eigenvalues, vectors = np.linalg.eigh(law.covariance)
     if (penalties < 1e-12 * eigenvalues[-1]).any():
         raise ValueError(
@@ -182,7 +182,7 @@ def residual_bound(noise: Noise, lam: ArrayLike) -> Array:
     >>> residual_bound(Noise(covariance=0.4, correlation=0.2), lam=[0.25, 1])
     array([0.6, 0.2])
     """
-    return reconstruction_bound(noise, lam) * np.sqrt(_as_penalties(lam)) / 2
+    return reconstruction_bound(noise, lam) * np.sqrt(positive_values("lam", lam)) / 2
 
 
 def reconstruction_bound(noise: Noise, lam: ArrayLike) -> Array:
@@ -196,12 +196,5 @@ def reconstruction_bound(noise: Noise, lam: ArrayLike) -> Array:
     """
     if not all(level >= 0 for level in noise):
         raise ValueError(f"noise must hold two levels of at least 0, got {noise!r}")
-    penalties = _as_penalties(lam)
+    penalties = positive_values("lam", lam)
     return (noise.covariance / (2 * np.sqrt(penalties)) + noise.correlation) / penalties
-
-
-def _as_penalties(lam: ArrayLike) -> Array:
-    penalties = as_floats("lam", lam)
-    if not (np.isfinite(penalties) & (penalties > 0)).all():
-        raise ValueError(f"lam must be finite and above 0, got {lam!r}")
-    return penalties

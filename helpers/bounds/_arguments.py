@@ -12,14 +12,6 @@ from helpers._checks import Array, as_floats
 Values = Any
 
 
-def positive_values(name: str, values: ArrayLike) -> Array:
-    """Return `values` as floats, all of which must be finite and positive."""
-    array = as_floats(name, values)
-    if not np.all(np.isfinite(array) & (array > 0)):
-        raise ValueError(f"{name} must be positive and finite, not {values!r}")
-    return array
-
-
 def non_negative_values(name: str, values: ArrayLike) -> Array:
     """Return `values` as floats, all of which must be finite and at least 0."""
     array = as_floats(name, values)

@@ -1,9 +1,9 @@
 """Cut the classes of a problem on the line into pieces on which |η| is monotone.
 
 On such a piece a level set of |η| is an interval, which bisection finds, and an
-integrand has its kinks at the ends. The cuts are located by scanning each stretch
-between breakpoints on a grid, so a feature of η narrower than about 1/4000 of its
-stretch must be declared among the problem's breakpoints.
+integrand has its kinks at the ends. We scan each of the problem's own pieces on a grid,
+so a feature of η narrower than about 1/4000 of the distance between breakpoints must be
+declared among them.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from helpers.bounds._arguments import Array
+from helpers._checks import Array
 from helpers.problems import LineProblem
 
 SCAN_POINTS = 4001
@@ -35,12 +35,9 @@ def monotone_pieces(problem: LineProblem) -> Pieces:
     if not isinstance(problem, LineProblem):
         raise ValueError(f"problem must be a LineProblem, not {type(problem).__name__}")
     ends: list[tuple[float, float]] = []
-    for start, stop in problem.intervals:
-        inner = sorted(point for point in problem.breakpoints if start < point < stop)
-        for a, b in pairwise([start, *inner, stop]):
-            grid = np.linspace(*just_inside(a, b), SCAN_POINTS)
-            cuts = [*_sign_changes(problem, grid), *_turning_points(problem, grid)]
-            ends += pairwise([a, *sorted(cuts), b])
+    for start, stop, _ in problem.pieces:
+        grid = np.linspace(*just_inside(start, stop), SCAN_POINTS)
+        ends += pairwise([start, *sorted(_turning_points(problem, grid)), stop])
     left, right = np.array(ends, dtype=float).T
     label = np.sign(eta_at(problem, (left + right) / 2))
     keep = (label != 0) & (right - left > RESOLUTION * problem.length)
@@ -69,19 +66,6 @@ def last_point(
         good = holds(middle)
         start, stop = np.where(good, middle, start), np.where(good, stop, middle)
     return start
-
-
-def _sign_changes(problem: LineProblem, grid: Array) -> Array:
-    """Return the points where η passes between negative, zero and positive."""
-    signs = np.sign(eta_at(problem, grid))
-    cells = np.flatnonzero(np.diff(signs))
-    if cells.size == 0:
-        return np.empty(0)
-    return last_point(
-        lambda x: np.sign(eta_at(problem, x)) == signs[cells],
-        grid[cells],
-        grid[cells + 1],
-    )
 
 
 def _turning_points(problem: LineProblem, grid: Array) -> Array:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from helpers._checks import as_floats
 from helpers.bounds._arguments import Values, unwrap
 from helpers.losses import Loss
 
@@ -18,7 +19,9 @@ def psi(loss: Loss, t: ArrayLike) -> Values:
     >>> psi(hinge, 0.5), psi(square, 0.5)
     (0.5, 0.25)
     """
-    levels = np.asarray(t, dtype=float)
+    if not isinstance(loss, Loss):
+        raise ValueError(f"loss must come from helpers.losses, got {loss!r}")
+    levels = as_floats("t", t)
     if not np.all((levels >= 0) & (levels <= 1)):
         raise ValueError(f"t must lie in [0, 1], not {t!r}")
     # Near t = 0 the difference can round to just below zero.

@@ -3,12 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.bounds._arguments import (
-    Values,
-    non_negative_values,
-    positive_values,
-    unwrap,
-)
+from helpers._checks import positive_values
+from helpers.bounds._arguments import Values, non_negative_values, unwrap
 
 
 def hoeffding_bound(n: ArrayLike, t: ArrayLike, *, width: ArrayLike) -> Values:

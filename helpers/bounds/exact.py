@@ -3,13 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.bounds._arguments import (
-    Array,
-    Values,
-    check_holder_exponent,
-    positive_values,
-    unwrap,
-)
+from helpers._checks import Array, positive_values
+from helpers.bounds._arguments import Values, check_holder_exponent, unwrap
 from helpers.bounds._pieces import Pieces, eta_at, monotone_pieces
 from helpers.problems import LineProblem
 

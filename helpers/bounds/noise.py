@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from helpers.bounds._arguments import Array, check_noise_exponent
+from helpers._checks import Array
+from helpers.bounds._arguments import check_noise_exponent
 from helpers.bounds._pieces import eta_at, just_inside, last_point, monotone_pieces
 from helpers.problems import LineProblem
 

@@ -6,13 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers._checks import positive
-from helpers.bounds._arguments import (
-    Values,
-    non_negative_values,
-    positive_values,
-    unwrap,
-)
+from helpers._checks import as_floats, positive, positive_values
+from helpers.bounds._arguments import Values, non_negative_values, unwrap
 
 
 class BallRate(NamedTuple):
@@ -99,7 +94,7 @@ def margin_rate_sample_size(
     >>> round(margin_rate_sample_size(0.05, lam=0.1, margin=0.5))
     1189
     """
-    levels = np.asarray(nu, dtype=float)
+    levels = as_floats("nu", nu)
     if not np.all((levels > 0) & (levels <= 1)):
         raise ValueError(f"nu must be a probability in (0, 1], not {nu!r}")
     factor = (1 + np.sqrt(-2 * np.log(levels))) ** 2

@@ -7,7 +7,8 @@ replaces G by max(G, r^(−α)), which a G-regular function also satisfies.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.bounds._arguments import Array, Values, non_negative_values, unwrap
+from helpers._checks import Array
+from helpers.bounds._arguments import Values, non_negative_values, unwrap
 from helpers.bounds.constants import Constants
 
 

@@ -12,7 +12,8 @@ from helpers._checks import Array, as_floats
 from helpers.problems.base import Problem, WeightedSample, point_count
 from helpers.problems.integration import gauss, integrate_cells
 
-SIGN_NODES = 4097  # an interval; η is assumed not to change sign twice between two
+# Nodes from one breakpoint to the next. η must not change sign twice between two.
+SIGN_NODES = 4097
 
 # A piece starts as 16 cells, with finer ones towards its ends. A score may be steep
 # there, and a rule whose nodes all miss the steep part sees no reason to refine.
@@ -67,11 +68,13 @@ class LineProblem(Problem):
         """The intervals, cut at the breakpoints and where η changes sign."""
         pieces = []
         for start, stop in self.intervals:
-            cuts = [start, stop, *(b for b in self.breakpoints if start < b < stop)]
-            for root in self._sign_changes(start, stop):
-                if np.abs(np.array(cuts) - root).min() > 1e-10 * (stop - start):
-                    cuts.append(root)
-            for left, right in pairwise(sorted(set(cuts))):
+            known = {start, stop, *(b for b in self.breakpoints if start < b < stop)}
+            cuts = sorted(known)
+            for stretch in pairwise(sorted(known)):
+                for root in self._sign_changes(*stretch):
+                    if np.abs(np.array(cuts) - root).min() > 1e-10 * (stop - start):
+                        cuts.append(root)
+            for left, right in pairwise(sorted(cuts)):
                 inside = np.linspace(left, right, 9)[1:-1]
                 pieces.append(
                     Piece(left, right, float(np.sign(self.eta(inside).sum())))

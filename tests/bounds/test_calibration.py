@@ -63,3 +63,11 @@ def test_fails_for_a_loss_that_does_not_fall_at_zero():
 def test_levels_outside_the_unit_interval_are_refused(t):
     with pytest.raises(ValueError, match=r"^t must"):
         psi(hinge, t)
+
+
+@pytest.mark.parametrize(
+    ("loss", "t", "name"), [("hinge", 0.5, "loss"), (hinge, "half", "t")]
+)
+def test_an_argument_of_the_wrong_kind_is_named(loss, t, name):
+    with pytest.raises(ValueError, match=f"^{name} "):
+        psi(loss, t)

@@ -108,3 +108,12 @@ def test_a_bad_power_is_named(family, k):
 def test_other_bad_arguments_are_named(family, name, value):
     with pytest.raises(ValueError, match=f"^{name} "):
         family(**{name: value})
+
+
+def test_each_sample_of_a_stack_comes_from_its_own_generator():
+    x, y = touching(k=1).samples(50, [np.random.default_rng(seed) for seed in (4, 9)])
+    for seed, inputs, labels in zip((4, 9), x, y, strict=True):
+        rng = np.random.default_rng(seed)
+        expected = 2 * rng.random(50) - 1
+        np.testing.assert_array_equal(inputs, expected[:, None])
+        np.testing.assert_array_equal(labels > 0, rng.uniform(-1, 1, 50) < expected)

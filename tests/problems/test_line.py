@@ -201,3 +201,12 @@ def test_a_bad_number_of_nodes_is_named(method, n):
 def test_bad_arguments_of_sample_are_named(n, rng, name):
     with pytest.raises(ValueError, match=f"^{name} must"):
         OWN.sample(n, rng)
+
+
+def test_sign_changes_between_close_breakpoints_are_found():
+    def eta(x):
+        return np.where(np.abs(x - 0.30003) < 1e-5, -1, 1)
+
+    problem = LineProblem(eta, [(0, 1)], breakpoints=[0.3, 0.30005])
+    ((start, stop, _),) = (piece for piece in problem.pieces if piece.label < 0)
+    assert (start, stop) == pytest.approx((0.30002, 0.30004), abs=1e-12)
