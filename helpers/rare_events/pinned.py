@@ -88,9 +88,7 @@ class PinnedFit:
         else:
             length = np.sqrt(shortfall**2 + self.rounding**2)
             losses = (shortfall + length) / 2
-            pulls, curvature = (
-                losses / length,
-                (self.rounding / length) ** 2 / 2 / length,
-            )
+            pulls = losses / length
+            curvature = (self.rounding / length) ** 2 / 2 / length
         value = np.vdot(law, losses) + self.model.lam * theta @ theta
         return float(value), pulls, curvature

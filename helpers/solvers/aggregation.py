@@ -109,10 +109,8 @@ def _merge(
 ) -> Task:
     """Make one point of each group's ``points``, with no weight if there are none."""
     shape = len(groups), groups.max() + 1
-    numbers, weights = (
-        _across_trials(groups)[:, points].ravel(),
-        task.weights[:, points],
-    )
+    numbers = _across_trials(groups)[:, points].ravel()
+    weights = task.weights[:, points]
 
     def totals(values: Array) -> Array:
         return np.bincount(numbers, values.ravel(), shape[0] * shape[1]).reshape(shape)

@@ -18,8 +18,8 @@ from helpers.solvers.results import (
 )
 from helpers.solvers.tasks import Task
 
-LAM_STEP = np.log(30)
-SMALLEST_LAM = np.log(1e-16)
+LOG_LAM_STEP = np.log(30)
+SMALLEST_LOG_LAM = np.log(1e-16)
 RADIUS_RANGE = (1e-12, 1e7)
 
 
@@ -54,10 +54,12 @@ def fit_svm_in_ball(
     search = _Search(basis, task, radius, tol)
 
     log_lam = np.log(lam)
-    while (overshoot := search.try_penalty(log_lam)) < 0 and log_lam > SMALLEST_LAM:
-        log_lam -= LAM_STEP
+    while (overshoot := search.try_penalty(log_lam)) < 0 and log_lam > SMALLEST_LOG_LAM:
+        log_lam -= LOG_LAM_STEP
     if overshoot > 0:
-        brentq(search.try_penalty, log_lam, log_lam + LAM_STEP, xtol=1e-9, disp=False)
+        brentq(
+            search.try_penalty, log_lam, log_lam + LOG_LAM_STEP, xtol=1e-9, disp=False
+        )
     fit = search.result()
     warn_if_sigma_is_tiny(fit, points)
     warn_unless_converged(fit, tol)

@@ -27,7 +27,7 @@ from helpers.solvers.results import Fit, warn_unless_converged
 from helpers.solvers.routes import looks_full_rank
 from helpers.solvers.tasks import Task
 
-POINTS_PER_BATCH = 12_000  # small enough for the features to stay in cache
+POINTS_PER_BATCH = 12_000  # shares out the overhead; more would leave the cache
 MAX_SHARED_RANK = 80  # past this, each sample is better off with a basis of its own
 
 

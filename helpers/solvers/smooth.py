@@ -29,10 +29,8 @@ def solve_smooth(task: Task, loss: Loss, tol: float) -> Solution:
         theta = theta + length[:, None] * d_theta
         intercept = intercept + length * d_intercept
         duals, curvature = _derivatives(loss, task.margins(theta, intercept))
-        gap, iterations = (
-            task.stationarity_gap(theta, duals),
-            np.full(n_trials, iteration),
-        )
+        gap = task.stationarity_gap(theta, duals)
+        iterations = np.full(n_trials, iteration)
         if (gap <= tol).all():
             break
     return Solution(theta, intercept, duals, gap, iterations)

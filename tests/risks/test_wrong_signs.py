@@ -94,3 +94,21 @@ def test_a_large_batch_finds_every_sliver():
     assert alone > 0
     together = excess_risks([dented] * size, ALL_POSITIVE)
     np.testing.assert_allclose(together, alone, rtol=1e-6)
+
+
+@pytest.mark.parametrize("spread", [1e-2, 1e-3])
+def test_three_roots_in_one_cell_of_a_large_batch(spread):
+    # The cuts aim at the root of the chord, and must not lose the other two.
+    kernel, centres = Gaussian(0.5), np.array([0, 0.3, 0.7, 1])
+    roots = 0.512 + spread * np.array([-1, 0, 0.7])
+    coefficients = np.linalg.svd(kernel(roots, centres))[2][-1]
+    g = KernelFunction(kernel, centres, coefficients)
+    lengths = np.diff(np.r_[0, roots, 1])
+    exact = lengths[0::2].sum() if g([0])[0] < 0 else lengths[1::2].sum()
+    np.testing.assert_allclose(excess_risks([g] * 200, ALL_POSITIVE), exact, atol=1e-8)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_root_where_the_function_nearly_underflows():
+    g = KernelFunction(Gaussian(0.0132), [0, 1], [1, -1])
+    assert excess_risk(g, ALL_POSITIVE) == pytest.approx(0.5, abs=1e-6)

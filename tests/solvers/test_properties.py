@@ -149,3 +149,31 @@ def test_a_batch_equals_a_loop(kernel, loss, shared_inputs):
         alone = fit_loss(inputs, y[trial], weights=weights[trial], **model)
         assert fit.objective == pytest.approx(alone.objective, abs=1e-10)
         assert_allclose(fit.g(inputs), alone.g(inputs), atol=1e-3)
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize("shared_inputs", [False, True])
+def test_a_head_start_saves_steps_and_keeps_the_minimum(
+    intercept, shared_inputs, monkeypatch
+):
+    x, y = hard_margin(k=1).samples(600, np.random.default_rng(0).spawn(4))
+    weights = np.random.default_rng(0).integers(0, 3, y.shape)
+    weights[0, x[0, :, 0] > 0.5] = 0  # whole groups without weight
+    y[1] = 1  # and groups without points
+    model = {"kernel": Gaussian(0.2), "lam": 1e-4, "intercept": intercept, "tol": 1e-8}
+    inputs = x[0] if shared_inputs else x
+    started = fit_many(inputs, y, weights=weights, **model)
+    monkeypatch.setattr(methods, "head_start", lambda task, basis: None)
+    plain = fit_many(inputs, y, weights=weights, **model)
+    assert sum(f.iterations for f in started) < sum(f.iterations for f in plain)
+    for one, other in zip(started, plain, strict=True):
+        assert one.converged
+        assert one.objective == pytest.approx(other.objective, abs=1e-8)
+
+
+@pytest.mark.parametrize("shape", [(70, 40, 1), (2, 3000, 1), (3, 200, 2)], ids=str)
+def test_features_built_in_blocks_reproduce_the_kernel(shape):
+    x, kernel = np.random.default_rng(0).random(shape), Gaussian(0.2)
+    columns = low_rank_basis(kernel, x, residual=1e-12).features.columns
+    for inputs, phi in zip(x, columns, strict=True):
+        assert_allclose(phi.T @ phi[:, :5], kernel(inputs, inputs[:5]), atol=1e-8)
