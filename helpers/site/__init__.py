@@ -1,6 +1,6 @@
 """The Sphinx extension that turns the chapters into the book's site and its PDF.
 
-Each module does one job and connects its own events. ``docs/site.md`` lists them.
+Each module does one job and connects any events it needs. ``docs/site.md`` lists them.
 """
 
 from sphinx.application import Sphinx
@@ -23,8 +23,7 @@ from helpers.site import (
 
 def setup(app: Sphinx) -> ExtensionMetadata:
     """Register every part of the extension."""
-    for module in (execution, look, anchors, boxes, citations, permalinks, repository):
-        module.setup(app)
-    for module in (api, downloads, sheets, printing):
+    basics = (execution, look, anchors, boxes, citations, permalinks, repository)
+    for module in (*basics, api, downloads, sheets, printing):
         module.setup(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -18,7 +18,7 @@ _SEARCH_ON_DISK = (
 
 
 def setup(app: Sphinx) -> None:
-    """Add our assets, and remove those that they replace."""
+    """Add our assets, and remove those that nothing uses."""
     app.connect("config-inited", _configure_theme, priority=100)
     app.connect("html-page-context", _drop_unused_assets, priority=900)
     for sheet in ("book.css", "boxes.css", "explore.css"):

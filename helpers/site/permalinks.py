@@ -14,6 +14,8 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.writers.html5 import HTML5Translator
 
+from helpers.site.names import item_name, section_name
+
 _TEX_CHARACTERS = str.maketrans(
     {character: "\\" + character for character in "&%#_${}"}
     | {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"}
@@ -68,28 +70,13 @@ def _citable(
     app: Sphinx, doctree: nodes.document, docname: str
 ) -> Iterator[tuple[nodes.Element, str]]:
     """Yield what can be cited, with its name: "Lemma 3.2", or "" with no number."""
-    section_numbers = app.env.toc_secnumbers.get(docname, {})
-    for section in doctree.findall(nodes.section):
-        is_page = section.parent is doctree
-        number = section_numbers.get("" if is_page else "#" + section["ids"][0])
-        if not number:
-            yield section, ""
-        elif is_page:
-            kind = "Chapter" if isinstance(number[0], int) else "Appendix"
-            yield section, _name(kind, number)
-        else:
-            yield section, _name("Section", number)
-
-    for counter, numbers in app.env.toc_fignumbers.get(docname, {}).items():
-        for node in doctree.findall(nodes.Element):
-            label = node["ids"][0] if node["ids"] else None
-            if label in numbers and isinstance(node, nodes.figure | nodes.Admonition):
-                kind = node.get("realtype", counter).title()
-                yield node, _name(kind, numbers[label])
-
-
-def _name(kind: str, number: tuple[int | str, ...]) -> str:
-    return f"{kind} {'.'.join(map(str, number))}"
+    for node in doctree.findall(nodes.Element):
+        if isinstance(node, nodes.section):
+            yield node, section_name(app.env, docname, node)
+        elif isinstance(node, nodes.figure | nodes.Admonition) and (
+            name := item_name(app.env, docname, node)
+        ):
+            yield node, name
 
 
 def _title(heading: nodes.Element, *, tex: bool) -> str:

@@ -46,7 +46,8 @@ def _link_to_sheet(app: Sphinx, doctree: nodes.document, docname: str) -> None:
 
 def _sheets(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
     registry = getattr(app.env, "sphinx_exercise_registry", {})
-    for docname in sorted({entry["docname"] for entry in registry.values()}):
+    pages = {e["docname"] for e in registry.values() if is_exercise_node(e["node"])}
+    for docname in sorted(pages):
         page = app.builder.get_target_uri(docname)
         sheet = app.builder.get_target_uri(_sheet_name(docname))
         article = _title_and_exercises(Path(app.outdir, page))

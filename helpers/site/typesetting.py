@@ -12,6 +12,8 @@ from sphinx.addnodes import number_reference
 from sphinx.writers.latex import LaTeXTranslator
 from sphinx_proof.nodes import proof_node
 
+from helpers.site.names import item_name
+
 # A box takes the style of the first of these that is among its classes.
 _STYLES = {
     "proof-text": "proof",
@@ -50,7 +52,8 @@ class BookTranslator(LaTeXTranslator):
 
     def _write_box(self, box: nodes.Element) -> None:
         style = next((_STYLES[c] for c in _STYLES if c in box["classes"]), "note")
-        body, name = list(box.children), self._name(box)
+        name = item_name(self.builder.env, self.curfilestack[-1], box)
+        body = list(box.children)
         title = body.pop(0).children if isinstance(body[0], nodes.title) else []
         if name and style == "exercise":
             title = title[1:]  # sphinx-exercise's own attempt at the name
@@ -66,15 +69,6 @@ class BookTranslator(LaTeXTranslator):
         self._write(body)
         self.open_boxes -= 1
         self.body.append("\\end{bookbox}\n")
-
-    def _name(self, box: nodes.Element) -> str:
-        """Give "Lemma 3.2" or "Exercise 3.1", and "" for a box with no number."""
-        counters = self.builder.env.toc_fignumbers.get(self.curfilestack[-1], {})
-        for counter, numbers in counters.items():
-            if box["ids"] and (number := numbers.get(box["ids"][0])):
-                kind = box.get("realtype", counter).title()
-                return f"{kind} {'.'.join(map(str, number))}"
-        return ""
 
     def _write(self, children: Iterable[nodes.Node]) -> None:
         for child in children:
