@@ -15,7 +15,7 @@ from helpers.kernels import Gaussian
 from helpers.problems import hard_margin
 from helpers.trials import learning_curve
 from tests.support.project import ROOT, need, pins, run
-from tests.support.small_book import code, make, text, write_notebook
+from tests.support.small_book import code, make, only_programs, text, write_notebook
 
 pytestmark = pytest.mark.slow
 
@@ -37,17 +37,8 @@ print(*learning_curve(hard_margin(1), [10, 40], kernel=Gaussian(0.2), lam=1e-3).
 
 
 def hatch(target, project, folder):
-    run(
-        sys.executable,
-        "-m",
-        "hatchling",
-        "build",
-        "-t",
-        target,
-        "-d",
-        folder,
-        cwd=project,
-    )
+    options = ["--target", target, "--directory", folder]
+    run(sys.executable, "-m", "hatchling", "build", *options, cwd=project)
     (built,) = folder.iterdir()
     return built
 
@@ -119,11 +110,8 @@ def test_a_book_builds_from_the_archive_with_no_git(unpacked):
     toc = {"format": "jb-book", "root": "chapters/short"}
     (unpacked / "_toc.yml").write_text(yaml.safe_dump(toc))
 
-    programs = unpacked.parent / "programs"
-    programs.mkdir()
-    for name in ("make", "rm", "echo"):
-        (programs / name).symlink_to(need(name, install=name))
-    result = make("book", cwd=unpacked, PATH=str(programs), PYTHONPATH=str(unpacked))
+    programs = only_programs(unpacked.parent / "programs", "make", "rm", "echo")
+    result = make("book", cwd=unpacked, PATH=programs, PYTHONPATH=str(unpacked))
     assert result.returncode == 0, result.stdout
     page = (unpacked / "_build/html/chapters/short.html").read_text("utf-8")
     assert os.fspath(unpacked / "helpers") in page

@@ -6,7 +6,7 @@ from helpers.site.published import links_of_site
 from tests.publishing.specimen import SOUND, UNPRINTABLE
 from tests.support.printed import differing_numbers, need_tex, tex_faults
 from tests.support.project import need, run
-from tests.support.small_book import make, write_book
+from tests.support.small_book import build, make, only_programs, write_book
 
 pytestmark = pytest.mark.slow
 
@@ -16,9 +16,7 @@ def built(tmp_path_factory):
     need_tex()
     folder = tmp_path_factory.mktemp("printed")
     write_book(folder, {"sound": SOUND, "unprintable": UNPRINTABLE})
-    result = make("book", "pdf", f"SOURCE={folder}")
-    assert result.returncode == 0, result.stdout
-    return folder / "_build"
+    return build(folder, "book", "pdf").parent
 
 
 def test_the_pdf_runs_no_notebook_a_second_time(built):
@@ -65,8 +63,7 @@ def test_the_site_links_to_the_pdf(built):
 
 
 def test_without_tex_make_says_what_is_needed(tmp_path):
-    for name in ("make", "echo"):
-        (tmp_path / name).symlink_to(need(name, install=name))
-    result = make("pdf", f"SOURCE={tmp_path}", PATH=str(tmp_path))
+    programs = only_programs(tmp_path / "programs", "make", "echo")
+    result = make("pdf", f"SOURCE={tmp_path}", PATH=programs)
     assert result.returncode != 0
     assert "needs XeLaTeX and latexmk" in result.stdout

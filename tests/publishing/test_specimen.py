@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 from pybtex.database import parse_string
 
@@ -11,7 +10,7 @@ from helpers.site.published import links_of_site, read_list, update_list
 from tests.publishing.specimen import FAULTY, SOUND
 from tests.support.browser import serve
 from tests.support.inspection import inspect
-from tests.support.project import read_yaml
+from tests.support.project import read_html, read_yaml
 from tests.support.small_book import build, write_book
 
 pytestmark = pytest.mark.slow
@@ -42,10 +41,6 @@ def published_site(tmp_path_factory):
 def address(site):
     with serve(site) as url:
         yield url
-
-
-def parse(site):
-    return BeautifulSoup((site / PAGE).read_text(encoding="utf-8"), "html.parser")
 
 
 def copied(page, label, button):
@@ -80,7 +75,7 @@ def test_labels_are_links_and_statements_share_one_counter(site):
 
 
 def test_expressions_citations_and_tables_reach_the_page(site):
-    article = parse(site).article
+    article = read_html(site / PAGE).article
     assert " ".join(article.select_one("#sec-label > p").text.split()) == (
         "Twice a third is 0.667. See Delta (1999) and "
         "(Alpha and others, 2001a; Alpha and others, 2001b), then Lemma A.1, "
@@ -151,7 +146,7 @@ def test_the_problem_sheet_has_numbers_formulas_and_no_solution(tab, site):
 
 
 def test_a_site_with_no_pdf_offers_none(site):
-    assert parse(site).select("[href$='book.pdf']") == []
+    assert read_html(site / PAGE).select("[href$='book.pdf']") == []
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
@@ -266,7 +261,7 @@ def test_a_copy_on_disk_cites_the_published_address(tab, published_site):
 
 
 def test_with_an_address_a_chapter_links_to_binder_source_and_notebook(published_site):
-    buttons = parse(published_site).select(".article-header-buttons a")
+    buttons = read_html(published_site / PAGE).select(".article-header-buttons a")
     download = "../_sources/chapters/sound.ipynb"
     assert {button["href"] for button in buttons} == {
         "https://mybinder.org/v2/gh/owner/name/main?urlpath=lab/tree/chapters/sound.ipynb",
@@ -278,7 +273,7 @@ def test_with_an_address_a_chapter_links_to_binder_source_and_notebook(published
 
 
 def test_without_an_address_no_link_leaves_the_site(site):
-    links = [tag["href"] for tag in parse(site).select("[href]")]
+    links = [tag["href"] for tag in read_html(site / PAGE).select("[href]")]
     assert "../_sources/chapters/sound.ipynb" in links
     assert [link for link in links if "//" in link] == []
 

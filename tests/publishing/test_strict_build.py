@@ -51,8 +51,7 @@ def test_chapter_runs_one_notebook_again_and_book_runs_all(tmp_path):
     (tmp_path / "value.txt").write_text("earliest")
     build(tmp_path)
     (tmp_path / "value.txt").write_text("middling")
-    result = make("chapter", "NAME=first", f"SOURCE={tmp_path}")
-    assert result.returncode == 0, result.stdout
+    build(tmp_path, "chapter", "NAME=first")
     assert pages_showing("middling") == {"first"}
     assert pages_showing("earliest") == {"second"}
 

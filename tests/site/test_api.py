@@ -6,16 +6,16 @@ import pkgutil
 import re
 
 import pytest
-from bs4 import BeautifulSoup
 
 import helpers
 from tests.book.sources import all_pages, source
+from tests.support.project import read_html
 
 
 @pytest.fixture(scope="module")
 def entries(site):
-    html = (site / "chapters/appendix/api.html").read_text(encoding="utf-8")
-    return {e["id"]: e for e in BeautifulSoup(html, "html.parser").select(".api-entry")}
+    page = read_html(site / "chapters/appendix/api.html")
+    return {entry["id"]: entry for entry in page.select(".api-entry")}
 
 
 def public_names():

@@ -1,19 +1,14 @@
 """Each figure has its vector file, and each chapter its problem sheet."""
 
 import pytest
-from bs4 import BeautifulSoup
 
 from tests.book.sources import all_pages
 from tests.support.inspection import inspect
-from tests.support.project import listed_pages
+from tests.support.project import listed_pages, read_html
 
 MAX_FIGURE_BYTES = 600_000
 
 PAGES = [page for page in all_pages() if f"chapters/{page.name}" in listed_pages()]
-
-
-def parse(path):
-    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
 
 
 def test_every_figure_is_a_small_vector_file(site):
@@ -29,17 +24,17 @@ def test_every_figure_is_a_small_vector_file(site):
     "page", [page for page in PAGES if page.is_chapter], ids=lambda page: page.name
 )
 def test_a_sheet_has_the_chapters_exercises_and_works_from_disk(tab, site, page):
-    chapter = parse(site / f"chapters/{page.name}.html")
+    chapter = site / f"chapters/{page.name}.html"
+    section = read_html(chapter, id=f"sec-{page.name}-exercises")
     name = f"sheets/{page.name}.html"
-    (link,) = chapter.select(f"#sec-{page.name}-exercises .sheet-link a")
+    (link,) = section.select(".sheet-link a")
     assert link["href"] == f"../{name}"
 
-    for control in chapter.select("a.headerlink"):
+    for control in section.select("a.headerlink"):
         control.decompose()
-    exercises = [box.text.split() for box in chapter.select("div.exercise")]
+    exercises = [box.text.split() for box in section.select("div.exercise")]
     assert len(exercises) == sum(label.startswith("exr-") for label in page.labels)
-    assert [box.text.split() for box in parse(site / name).select(".problem")] == (
-        exercises
-    )
+    on_sheet = [box.text.split() for box in read_html(site / name).select(".problem")]
+    assert on_sheet == exercises
     problems = inspect(tab, site, site.as_uri() + "/", name)
     assert not problems, "\n".join(problems)

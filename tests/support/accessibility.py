@@ -45,7 +45,10 @@ _RUN = """async ([theme, options]) => {
 
 
 def barriers(page):
-    """Describe each serious violation on a wide screen. The page loses its formulas."""
+    """Describe each serious or critical violation on a wide screen.
+
+    The page loses its formulas.
+    """
     page.evaluate(_LIGHTEN)
     page.set_viewport_size(DESKTOP)  # after the formulas are gone, when it is quick
     page.evaluate(Axe().axe_script)

@@ -15,7 +15,7 @@ PHONE = {"width": 390, "height": 844}
 # GitHub Pages serves a project below a folder, so the tests do too.
 SUB_PATH = "/some/sub-path/"
 
-# The full browser draws its own address bar for each tab, which takes two seconds.
+# The full browser draws its own address bar for each tab, which takes seconds.
 _PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _PATIENCE_MS = 120_000
 _OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:|file:|data:|blob:)")

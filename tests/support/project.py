@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from bs4 import BeautifulSoup, SoupStrainer
 
 ROOT = Path(__file__).parents[2]
 
@@ -32,6 +33,12 @@ def run(*command, **options):
 
 def read_yaml(name):
     return yaml.safe_load((ROOT / name).read_text(encoding="utf-8"))
+
+
+def read_html(path, **attributes):
+    """Parse a page, or only its elements with these attributes, which is quicker."""
+    only = SoupStrainer(**attributes) if attributes else None
+    return BeautifulSoup(path.read_text("utf-8"), "html.parser", parse_only=only)
 
 
 def listed_pages():

@@ -10,7 +10,7 @@ from textwrap import dedent
 import nbformat
 import yaml
 
-from tests.support.project import ROOT
+from tests.support.project import ROOT, need
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -99,8 +99,16 @@ def make(*arguments, **options):
     return subprocess.CompletedProcess(process.args, process.returncode, output)
 
 
-def build(folder, **environment):
-    """Build a book that must succeed, and return the folder of its site."""
-    result = make("book", f"SOURCE={folder}", **environment)
+def only_programs(folder, *names):
+    """Make ``folder`` into a PATH on which there are no programs but these."""
+    folder.mkdir()
+    for name in names:
+        (folder / name).symlink_to(need(name, install=name))
+    return str(folder)
+
+
+def build(folder, *arguments, **environment):
+    """Make a book that must succeed, and return the folder of its site."""
+    result = make(*(arguments or ["book"]), f"SOURCE={folder}", **environment)
     assert result.returncode == 0, result.stdout
     return folder / "_build/html"
