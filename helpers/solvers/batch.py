@@ -27,7 +27,7 @@ from helpers.solvers.results import Fit, warn_unless_converged
 from helpers.solvers.routes import looks_full_rank
 from helpers.solvers.tasks import Task
 
-POINTS_PER_BATCH = 12_000  # shares out the overhead; more would leave the cache
+POINTS_PER_BATCH = 20_000  # enough to share out the overhead; more gains nothing
 MAX_SHARED_RANK = 80  # past this, each sample is better off with a basis of its own
 
 
@@ -59,14 +59,17 @@ def fit_many(
     """
     lam, tol = check_model(loss, kernel, lam, intercept), positive("tol", tol)
     points, labels, shares = _check_samples(x, y, weights)
+    residual = residual_for(tol, lam)
 
     def fit_together(x: Array, y: Array, w: Array) -> Iterator[Fit]:
-        basis = _shared_basis(kernel, x, residual_for(tol, lam))
+        basis = _shared_basis(kernel, x, residual)
         if basis is None:
             alone = partial(fit_loss, loss=loss, kernel=kernel, lam=lam, tol=tol)
             for one_x, one_y, one_w in zip(x, y, w, strict=True):
                 yield alone(one_x, one_y, weights=one_w, intercept=intercept)
             return
+        if loss == hinge:
+            basis = basis.trimmed(w, residual)
         task = Task(basis.features, y, w, lam, bool(intercept))
         for fit in certified_fits(basis, task, loss, tol):
             warn_unless_converged(fit, tol)

@@ -5,7 +5,7 @@ coordinates of the bump at x after projection onto the bumps at Z. What the proj
 loses, the residual 1 − ‖φ(x)‖², is charged to the certificate.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -44,6 +44,27 @@ class LowRankBasis:
         norm = float(np.sqrt(theta @ theta))
         return KernelFunction(
             self.kernel, self.pivots, coefficients, intercept, norm=norm
+        )
+
+    def trimmed(self, weights: Array, residual: float) -> "LowRankBasis":
+        """Drop the last features, while every trial has (Σ w·√ε)² ≤ ``residual``.
+
+        Pivoting looks after the worst residual ε. For the hinge loss, whose duals are
+        at most 1, this mean is enough to bound the `truncation`.
+        """
+        columns, rank = self.features.columns, self.features.rank
+        residuals = self.residuals
+        while rank > 1:
+            coarser = residuals + columns[:, rank - 1] ** 2
+            if np.vecdot(weights, np.sqrt(coarser)).max() ** 2 > residual:
+                break
+            residuals, rank = coarser, rank - 1
+        return replace(
+            self,
+            pivots=self.pivots[:rank],
+            triangle=np.asfortranarray(self.triangle[:rank, :rank]),
+            features=DenseFeatures(columns[:, :rank]),
+            residuals=residuals,
         )
 
     def truncation(self, trial: int, signed: Array, enough: float) -> float:

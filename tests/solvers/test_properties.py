@@ -177,3 +177,17 @@ def test_features_built_in_blocks_reproduce_the_kernel(shape):
     columns = low_rank_basis(kernel, x, residual=1e-12).features.columns
     for inputs, phi in zip(x, columns, strict=True):
         assert_allclose(phi.T @ phi[:, :5], kernel(inputs, inputs[:5]), atol=1e-8)
+
+
+def test_a_trimmed_basis_is_smaller_and_knows_what_it_leaves_out():
+    x, _ = hard_margin(k=1).samples(200, np.random.default_rng(0).spawn(3))
+    kernel, weights = Gaussian(0.2), np.full((3, 200), 1 / 200)
+    full = low_rank_basis(kernel, x, residual=1e-12)
+    basis = full.trimmed(weights, residual=1e-6)
+    assert basis.features.rank < full.features.rank
+    theta = np.ones(basis.features.rank)
+    for trial, phi in enumerate(basis.features.columns):
+        left_out = kernel(x[trial]) - phi.T @ phi
+        assert_allclose(basis.residuals[trial], left_out.diagonal(), atol=1e-11)
+        assert weights[trial] @ np.abs(left_out) @ weights[trial] <= 1e-6
+        assert_allclose(basis.function(theta, 0)(x[trial]), theta @ phi, atol=1e-8)
