@@ -8,8 +8,8 @@ from scipy.linalg.lapack import dpotrf, dpotrs
 
 from helpers._checks import Array
 
-SMALL_PRODUCT = 2 * 10**6  # multiplications, below which using symmetry is slower
-CACHED_ENTRIES = 2**16  # of features scaled at a time
+LARGE_PRODUCT = 2 * 10**6  # multiplications, from which BLAS's symmetric product wins
+CACHED_ENTRIES = 2**15  # of features scaled at a time
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class DenseFeatures:
         return (self.columns @ values[:, :, None])[:, :, 0]
 
     def factor(self, curvature: Array, lam: float) -> Callable[[Array], Array]:
-        hessians = np.empty((len(curvature), self.rank, self.rank))
+        hessians = np.zeros((len(curvature), self.rank, self.rank))
         size = max(CACHED_ENTRIES // self.columns[0].size, 1)
         for start in range(0, len(hessians), size):
             some = slice(start, start + size)
@@ -53,20 +53,23 @@ class DenseFeatures:
 
 
 def _weighted_products(columns: Array, weights: Array, out: Array) -> None:
-    """Write Φᵀ·diag(weights)·Φ to ``out``."""
-    if columns[0].size * columns.shape[1] < SMALL_PRODUCT:
-        np.matmul(columns * weights[:, None], columns.mT, out=out)
-    else:
+    """Write Φᵀ·diag(weights)·Φ to ``out``: at least its upper triangle."""
+    _, rank, n = columns.shape
+    if n * rank**2 >= LARGE_PRODUCT:
         scaled = columns * np.sqrt(weights)[:, None]
-        np.matmul(scaled, scaled.mT, out=out)
+        np.matmul(scaled, scaled.mT, out=out)  # NumPy notices the symmetry
+        return
+    scaled, half = np.einsum("trn,tn->trn", columns, weights), rank // 8 * 4
+    np.matmul(scaled[:, :half], columns.mT, out=out[:, :half])
+    np.matmul(scaled[:, half:], columns[:, half:].mT, out=out[:, half:, half:])
 
 
 def _cholesky(hessian: Array) -> Array:
-    """The lower factor, with as little added to the diagonal as rounding demands."""
+    """The lower factor, from the upper triangle, nudged if rounding demands it."""
     triangle, failed = dpotrf(hessian.T, 1, 0)
     jitter = 1e-16
     while failed and jitter < 1:
         jitter *= 10
         nudged = hessian + np.diag(jitter * hessian.diagonal())
-        triangle, failed = dpotrf(nudged, 1, 0)
+        triangle, failed = dpotrf(nudged.T, 1, 0)
     return triangle

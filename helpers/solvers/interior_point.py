@@ -20,7 +20,8 @@ MAX_ITERATIONS = 1000  # about 20 is usual; very uneven weights can take hundred
 PATIENCE = 5  # iterations without a better gap, once only rounding can explain that
 LEVEL_SHARE = 0.1  # of the present level: the most that a step may aim at
 STEP_SHARE = 0.995  # of the way to where an unknown would reach zero
-NEARLY = 10  # times tol: at a higher level, the gap is seldom worth computing
+NEARLY = 3  # times tol: at a higher level, the gap is seldom worth computing
+LOW_LEVEL = 1e-9  # below this, rounding may make any iterate the best one
 CHECK_EVERY = 10  # iterations, whatever the level
 ROUGH_LEVEL = 1e-3  # much below this, an iterate is too particular to be handed on
 MAX_ROUGH_STEPS = 10
@@ -61,10 +62,13 @@ def solve_hinge(task: Task, tol: float, start: Iterate | None = None) -> Solutio
         np.full(n_trials, np.inf),
         np.zeros(n_trials, dtype=int),
     )
-    running = np.arange(n_trials)
+    running, margins = np.arange(n_trials), task.margins(now.theta, now.intercept)
+    watch_from = max(NEARLY * tol, LOW_LEVEL)
     for iteration in range(MAX_ITERATIONS):
-        margins, level = task.margins(now.theta, now.intercept), now.level(task)
-        if (iteration + 1) % CHECK_EVERY == 0 or not (level > NEARLY * tol).all():
+        level = now.level(task)
+        if (iteration + 1) % CHECK_EVERY == 0 or not (level > watch_from).all():
+            # Afresh, so that the certificate owes nothing to the running sum of steps.
+            margins = task.margins(now.theta, now.intercept)
             duals = feasible_duals(task, now.unknowns[0])
             gap = hinge_gap(task, now.theta, margins, duals)
             better = gap < best.gap[running]
@@ -77,24 +81,20 @@ def solve_hinge(task: Task, tol: float, start: Iterate | None = None) -> Solutio
             if not go_on.any():
                 break
             if not go_on.all():
-                running, task, now = (
-                    running[go_on],
-                    task.select(go_on),
-                    now.select(go_on),
-                )
-                margins, level = margins[go_on], level[go_on]
+                task, now = task.select(go_on), now.select(go_on)
+                running, margins, level = running[go_on], margins[go_on], level[go_on]
         _advance(task, now, margins, level)
     return best
 
 
 def rough_iterate(task: Task) -> Iterate:
     """An iterate part of the way down, from which a similar task can set out."""
-    now = Iterate.first(task)
+    now, margins = Iterate.first(task), np.zeros(task.labels.shape)
     for _ in range(MAX_ROUGH_STEPS):
         level = now.level(task)
         if level.min() < ROUGH_LEVEL:
             break
-        _advance(task, now, task.margins(now.theta, now.intercept), level)
+        _advance(task, now, margins, level)
     return now
 
 
@@ -117,7 +117,7 @@ def feasible_duals(task: Task, duals: Array) -> Array:
 
 
 def _advance(task: Task, now: Iterate, margins: Array, level: Array) -> None:
-    """Take one step. Working in place saves time and memory.
+    """Move the iterate and its margins by one step, in place to save time and memory.
 
     We work with *rates*: each change divided by its unknown. Newton's equation for a
     product then says that the rates of its two factors add up to target/product − 1.
@@ -127,21 +127,22 @@ def _advance(task: Task, now: Iterate, margins: Array, level: Array) -> None:
     curvature = 1 / (unbounded / bounded).sum(axis=0)
     newton = task.newton(theta, curvature)
 
-    def direction(shortfall: Array) -> tuple[Array, Array, Array]:
-        """The changes in θ and b, and the rates of a and the room."""
+    def direction(shortfall: Array) -> tuple[Array, Array, Array, Array]:
+        """The changes in θ, b and the margins, and the rates of a and the room."""
         push = curvature * shortfall
         d_theta, d_intercept = newton(bounded[0] + push)
-        push -= curvature * task.margins(d_theta, d_intercept)
+        d_margins = task.margins(d_theta, d_intercept)
+        push -= curvature * d_margins
         rates = push / bounded
         rates[1] *= -1
-        return d_theta, d_intercept, rates
+        return d_theta, d_intercept, d_margins, rates
 
     # Predict: aim at zero. Correct: aim at the level that this shows to be in reach.
     shortfall = 1 - margins
-    targets = _corrected_targets(task, unknowns, direction(shortfall)[2], level)
+    targets = _corrected_targets(task, unknowns, direction(shortfall)[-1], level)
     targets /= bounded
     shortfall += targets[0] - targets[1]
-    d_theta, d_intercept, rates = direction(shortfall)
+    d_theta, d_intercept, d_margins, rates = direction(shortfall)
     other_rates = np.divide(targets, unbounded, out=targets)
     other_rates -= 1
     other_rates -= rates
@@ -151,6 +152,7 @@ def _advance(task: Task, now: Iterate, margins: Array, level: Array) -> None:
     length = _move(unbounded, other_rates)
     theta += length[:, None] * d_theta
     intercept += length * d_intercept
+    margins += length[:, None] * d_margins
 
 
 def _move(unknowns: Array, rates: Array) -> Array:
