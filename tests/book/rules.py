@@ -2,6 +2,7 @@
 
 import ast
 import re
+import symtable
 from itertools import pairwise
 
 from tests.book.sources import option, source
@@ -127,6 +128,18 @@ def uses_each_import(page):
         yield f"nothing uses the import {name}"
 
 
+def defines_its_names_in_sight(page):
+    folded = set()
+    for cell in page.code_cells:
+        assigned, used = _names(cell)
+        if "hide-input" in cell["metadata"].get("tags", []):
+            folded |= assigned
+            continue
+        folded -= assigned
+        for name in sorted(used & folded):
+            yield f"{name} comes from a folded cell, but is used in {_describe(cell)}"
+
+
 def describes_each_figure(page):
     for cell, following in pairwise([*page.cells, None]):
         if not _draws(cell):
@@ -204,6 +217,17 @@ def asks_before_a_widget(page):
     yield "there is no widget after a question"
 
 
+def _names(cell):
+    """The notebook's variables that a cell assigns, and those that it reads."""
+    code = re.sub(r"(?m)^[!%].*", "", source(cell))
+    scopes = [symtable.symtable(code, "cell", "exec")]
+    assigned = {s.get_name() for s in scopes[0].get_symbols() if s.is_assigned()}
+    for scope in scopes:
+        scopes += scope.get_children()
+    symbols = [symbol for scope in scopes for symbol in scope.get_symbols()]
+    return assigned, {s.get_name() for s in symbols if s.is_global()}
+
+
 def _exercises(page):
     return [box for box in page.boxes if box.kind in ("exercise", "exercise-start")]
 
@@ -230,6 +254,7 @@ EVERY_PAGE = [
     links_each_departure,
     keeps_cells_short_and_running,
     uses_each_import,
+    defines_its_names_in_sight,
     describes_each_figure,
     writes_portable_text,
 ]

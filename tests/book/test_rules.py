@@ -123,6 +123,7 @@ def test_the_model_passes():
         ("hide-input", "raises-exception", "the tag raises-exception"),
         ("assert risk", r"!pip list\nassert risk", "shell command"),
         ("assert risk", r"import numpy as np\nassert risk", "the import np"),
+        ("plt.show()", r"draw = print\nplt.show()", "draw comes from a folded cell"),
         ('"The risk."', '""', "no caption"),
         ('"A curve."', '""', "no alt text"),
         ("The widget is {numref}`fig-widget`.", "(sec-next)=", "reads fig-widget"),
