@@ -48,6 +48,7 @@ class Kernel(ABC):
 
     @property
     def holder_constant(self) -> float:
+        """The Hölder constant of the feature map, at its ``holder_exponent``."""
         return 1 / self.sigma
 
     @abstractmethod

@@ -1,4 +1,4 @@
-"""True risks, computed from η and not from test labels. See ``bayes-risk``.
+"""True risks, from η and not from test labels. See the chapter ``bayes-risk``.
 
 A score ``g`` is any function from inputs (n, dim) to n values. On the line, errors
 of sign are located to rounding and surrogate risks come from adaptive quadrature.

@@ -116,9 +116,9 @@ def fit_logistic(
     weights: ArrayLike | None = None,
     tol: float = 1e-9,
 ) -> Fit:
-    """Minimise Σ wᵢ·ln(1 + exp(−yᵢ·g(xᵢ))) + λ‖g‖². See ``price-of-a-loss``.
+    """Minimise Σ wᵢ·ln(1 + exp(−yᵢ·g(xᵢ))) + λ‖g‖².
 
-    The arguments are those of `fit_loss`.
+    The arguments are those of `fit_loss`. See the chapter ``price-of-a-loss``.
 
     >>> from helpers.kernels import Gaussian
     >>> fit = fit_logistic([0, 0, 0], [1, 1, -1], kernel=Gaussian(sigma=1), lam=1e-7)
