@@ -15,7 +15,7 @@ from helpers.problems import hard_margin
 from helpers.rare_events import UnreliableEstimate, estimate_failure
 
 SIZE = 9600
-SETTINGS = [("continuous", False, 350), ("rounded to 360 cells", True, 2000)]
+SETTINGS = [("continuous", False, 1500), ("rounded to 360 cells", True, 2000)]
 
 
 def main() -> None:

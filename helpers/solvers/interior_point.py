@@ -147,21 +147,16 @@ def _advance(task: Task, now: Iterate, margins: Array, level: Array) -> None:
     other_rates -= 1
     other_rates -= rates
 
-    # The dual and the primal unknowns each go as far as they can.
-    _move(bounded, rates)
-    length = _move(unbounded, other_rates)
+    # One length for all: two would upset 2λθ = Φᵀv, and slow large fits threefold.
+    fastest_fall = -np.minimum(rates.min(axis=(0, 2)), other_rates.min(axis=(0, 2)))
+    length = STEP_SHARE / np.maximum(fastest_fall, STEP_SHARE)
+    for moving, factors in (bounded, rates), (unbounded, other_rates):
+        factors *= length[:, None]
+        factors += 1
+        moving *= factors
     theta += length[:, None] * d_theta
     intercept += length * d_intercept
     margins += length[:, None] * d_margins
-
-
-def _move(unknowns: Array, rates: Array) -> Array:
-    """Take a full step, or stop just short of zero. Return the step's length."""
-    length = STEP_SHARE / np.maximum(-rates.min(axis=(0, 2)), STEP_SHARE)
-    rates *= length[:, None]
-    rates += 1
-    unknowns *= rates
-    return length
 
 
 def _corrected_targets(

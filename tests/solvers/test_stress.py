@@ -193,3 +193,13 @@ def test_a_stretch_of_nearly_weightless_points_is_certified(light):
     without = fit_svm(x[~hole], np.sign(x[~hole]), **model)
     assert fit.converged
     assert fit.objective == pytest.approx(without.objective, abs=light + 2e-8)
+
+
+@pytest.mark.slow
+def test_a_thousand_times_the_points_at_most_doubles_the_steps():
+    def steps(n):
+        samples = (hard_margin(k=1).sample(n, seed) for seed in range(2))
+        fits = (fit_svm(*s, kernel=Exponential(0.2), lam=1e-4) for s in samples)
+        return sum(fit.iterations for fit in fits)
+
+    assert steps(300_000) <= 2 * steps(300)
